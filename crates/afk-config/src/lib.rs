@@ -1,0 +1,31 @@
+//! Settings, credentials and trust: everything that afk is told before it starts work.
+
+mod auth;
+mod config;
+mod document;
+mod dotenv;
+mod environment;
+mod error;
+mod file;
+mod project;
+mod providers;
+mod secrets;
+mod settings;
+mod trust;
+
+pub use auth::AuthFile;
+pub use config::Config;
+pub use document::{Key, SettingsFile};
+pub use environment::{Dirs, Environment};
+pub use error::ConfigError;
+pub use project::{PROJECT_SETTINGS, Project};
+pub use providers::{
+    Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,
+    parse_base_url,
+};
+pub use secrets::{MASK_OPENING, Secrets, looks_secret, url_password};
+pub use settings::{
+    Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, SandboxBackend, SandboxSettings,
+    Settings, Span,
+};
+pub use trust::{TrustFile, Withheld};

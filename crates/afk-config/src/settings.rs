@@ -1,0 +1,250 @@
+//! The schema that the user's and the project's settings share.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use afk_protocol::{Check, Gate, Limits, PermissionMode};
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use crate::Api;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Settings {
+    pub permission_mode: PermissionMode,
+    pub install: Vec<Check>,
+    pub checks: Vec<Check>,
+    pub runtime: RuntimeSettings,
+    pub limits: LimitSettings,
+    pub providers: BTreeMap<String, ProviderSettings>,
+    /// Corrections and additions to the catalogue, by `provider/name`.
+    pub models: BTreeMap<String, ModelSettings>,
+}
+
+impl Settings {
+    pub fn gate(&self) -> Gate {
+        Gate { install: self.install.clone(), checks: self.checks.clone() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct RuntimeSettings {
+    pub name: String,
+    pub model: Option<String>,
+    pub sandbox: SandboxSettings,
+}
+
+impl Default for RuntimeSettings {
+    fn default() -> Self {
+        Self { name: "native".to_owned(), model: None, sandbox: SandboxSettings::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct SandboxSettings {
+    pub level: Option<Level>,
+    pub backend: Option<SandboxBackend>,
+    network: Option<Network>,
+    read: Vec<PathBuf>,
+    write: Vec<PathBuf>,
+    env: Vec<String>,
+    sockets: Vec<PathBuf>,
+    agent: Grants,
+    install: Grants,
+    gate: Grants,
+}
+
+/// Who a sandbox is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Agent,
+    Install,
+    Gate,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Agent, Self::Install, Self::Gate];
+}
+
+/// What a sandbox allows beyond its defaults.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct Grants {
+    pub network: Option<Network>,
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+    pub env: Vec<String>,
+    pub sockets: Vec<PathBuf>,
+}
+
+impl Grants {
+    pub fn has_network(&self) -> bool {
+        self.network != Some(Network::None)
+    }
+}
+
+impl SandboxSettings {
+    /// The grants for every role together with this role's own.
+    pub fn grants(&self, role: Role) -> Grants {
+        let own = match role {
+            Role::Agent => &self.agent,
+            Role::Install => &self.install,
+            Role::Gate => &self.gate,
+        };
+        Grants {
+            network: own.network.or(self.network),
+            read: [&self.read[..], &own.read].concat(),
+            write: [&self.write[..], &own.write].concat(),
+            env: [&self.env[..], &own.env].concat(),
+            sockets: [&self.sockets[..], &own.sockets].concat(),
+        }
+    }
+
+    /// Plan mode and a closed network have nothing else to enforce them, so they outrank `level`.
+    pub fn applies(&self, role: Role, mode: PermissionMode) -> bool {
+        if mode == PermissionMode::Plan || !self.grants(role).has_network() {
+            return true;
+        }
+        match self.level {
+            Some(level) => level == Level::Os,
+            None => mode != PermissionMode::BypassPermissions,
+        }
+    }
+}
+
+/// An enum that is one word in a settings file, in any letter case.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String")]
+        pub enum $name {
+            $(#[serde(rename = $word)] $variant),*
+        }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),*
+                }
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                match text.to_ascii_lowercase().as_str() {
+                    $($word => Ok(Self::$variant),)*
+                    _ => Err(format!("`{text}` is not one of {}", [$($word),*].join(", "))),
+                }
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+words!(Level { Os = "os", None = "none" });
+words!(Network { Full = "full", None = "none" });
+words!(SandboxBackend { Bwrap = "bwrap", Landlock = "landlock", SandboxExec = "sandbox-exec" });
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct LimitSettings {
+    pub steps: u64,
+    pub tokens: u64,
+    pub time: Span,
+    /// For each command of the gate.
+    pub check_time: Span,
+    /// How long a model may send nothing. A local model can take minutes over a long prompt.
+    pub model_silence: Span,
+    pub model_retries: u32,
+}
+
+impl Default for LimitSettings {
+    fn default() -> Self {
+        Self {
+            steps: 1_000,
+            tokens: 20_000_000,
+            time: Span(Duration::from_hours(4)),
+            check_time: Span(Duration::from_mins(30)),
+            model_silence: Span(Duration::from_mins(5)),
+            model_retries: 6,
+        }
+    }
+}
+
+impl LimitSettings {
+    pub fn allowance(&self) -> Limits {
+        Limits { steps: self.steps, tokens: self.tokens, time_ms: self.time.millis() }
+    }
+}
+
+/// A length of time as people write it: `90s`, `30m`, `1h 30m`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Span(pub Duration);
+
+impl Span {
+    const LONGEST: Duration = Duration::from_hours(24 * 365);
+
+    pub fn millis(self) -> u64 {
+        self.0.as_millis() as u64
+    }
+}
+
+impl FromStr for Span {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let signed: Option<SignedDuration> = text.trim().to_ascii_lowercase().parse().ok();
+        signed
+            .filter(SignedDuration::is_positive)
+            .map(|span| Self(span.unsigned_abs().min(Self::LONGEST)))
+            .ok_or_else(|| format!("`{text}` is not a length of time such as 90s, 30m or 2h"))
+    }
+}
+
+impl TryFrom<String> for Span {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Span> for String {
+    fn from(span: Span) -> Self {
+        format!("{:#}", SignedDuration::from_millis(span.millis() as i64))
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct ProviderSettings {
+    pub base_url: Option<String>,
+    pub api: Option<Api>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct ModelSettings {
+    pub window: Option<u64>,
+    pub max_output: Option<u64>,
+    pub price: Option<Price>,
+}
+
+/// US dollars for a million tokens. Cached tokens with no price of their own cost as much as `input`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object with input and output")]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: Option<f64>,
+    pub cache_write: Option<f64>,
+}

@@ -1,0 +1,51 @@
+//! Why the daemon could not do what it was asked.
+
+use std::path::PathBuf;
+
+use afk_config::ConfigError;
+use afk_llm::ModelError;
+use afk_protocol::{Branch, RunId};
+use afk_store::StoreError;
+use afk_workspace::WorkspaceError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DaemonError {
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Workspace(#[from] WorkspaceError),
+
+    #[error("the runtime `{0}` is not available in this version of afk")]
+    UnknownRuntime(String),
+    #[error("this project has no session to continue")]
+    NothingToContinue,
+    #[error("`{0}` does not name exactly one session")]
+    UnknownSession(String),
+    #[error("that session belongs to run {0}")]
+    SessionOfRun(RunId),
+    #[error("that session belongs to another project, at {}", .0.display())]
+    SessionElsewhere(PathBuf),
+
+    #[error("{} is not in a git repository", .0.display())]
+    NotARepository(PathBuf),
+    #[error("this repository has no commit to start from")]
+    NoCommits,
+    #[error("there is no local branch named {0}")]
+    UnknownBranch(Branch),
+    #[error("afk cannot ship in this repository: {0}")]
+    Unsupported(&'static str),
+    #[error("there are no checks, so nothing could prove the change")]
+    NoChecks { are_uncommitted: bool },
+    #[error("a check or install command is empty")]
+    BlankCommand,
+    #[error("the sandbox is off, and the repository's commands are not trusted; see `afk trust`")]
+    UntrustedGate,
+    #[error("the project's settings have changed since you trusted them ({0}); see `afk trust`")]
+    TrustLapsed(String),
+    #[error("the branch {0} already exists, at another commit")]
+    BranchTaken(Branch),
+}

@@ -1,0 +1,100 @@
+//! Finding a base's gate, and running its commands.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use afk_config::{PROJECT_SETTINGS, Settings};
+use afk_protocol::{Check, CheckResult, CommitId, Delta, Exit, Gate, Update};
+use afk_workspace::git::Mirror;
+use afk_workspace::{Output, Wait, Workspace, WorkspaceError, shell};
+use tokio_util::sync::CancellationToken;
+
+use crate::{DaemonError, LocalDaemon};
+
+/// How much of a command's output goes into the proof, and back to the agent.
+const EXCERPT_BYTES: usize = 12_000;
+/// The shell's code for a command that could not be found.
+const NOT_FOUND: Exit = Exit::Code(127);
+
+impl LocalDaemon {
+    /// The commands that were `given`, else those in the settings committed on `base`, else the user's own.
+    /// The candidate's settings, and uncommitted ones, have no say.
+    pub(crate) async fn gate(
+        &self,
+        mirror: &Mirror,
+        base: &CommitId,
+        given: &Gate,
+    ) -> Result<Gate, DaemonError> {
+        let mut committed = match mirror.read(base, PROJECT_SETTINGS).await? {
+            Some(bytes) => {
+                Settings::from_bytes(Path::new(&format!("{}:{PROJECT_SETTINGS}", base.short())), &bytes)?
+                    .gate()
+            }
+            None => Gate::default(),
+        };
+        committed.install.retain(|_| given.install.is_empty());
+        committed.checks.retain(|_| given.checks.is_empty());
+        if !self.config.may_run(&committed) {
+            return Err(DaemonError::UntrustedGate);
+        }
+        Ok(given.clone().or(committed).or(self.config.user_gate.clone()))
+    }
+
+    /// Runs the commands in order until one fails or `stop` is cancelled, then ends every process they started.
+    pub(crate) async fn run_commands(
+        &self,
+        workspace: Workspace,
+        commands: &[Check],
+        time_ms: u64,
+        stop: &CancellationToken,
+    ) -> Result<Vec<CheckResult>, DaemonError> {
+        let mut results = Vec::new();
+        let run_all = async {
+            for command in commands {
+                let result = self.run_command(&workspace, command, Duration::from_millis(time_ms)).await?;
+                let has_passed = result.exit.is_success();
+                results.push(result);
+                if !has_passed {
+                    break;
+                }
+            }
+            Ok::<(), DaemonError>(())
+        };
+        let outcome = stop.run_until_cancelled(run_all).await;
+        workspace.close().await;
+        outcome.transpose()?;
+        Ok(results)
+    }
+
+    async fn run_command(
+        &self,
+        workspace: &Workspace,
+        check: &Check,
+        time: Duration,
+    ) -> Result<CheckResult, DaemonError> {
+        let secrets = self.config.secrets();
+        let command = secrets.mask(&check.to_string());
+        (self.observer)(Update::Live(Delta::CheckStarted { command: &command }));
+
+        let argv = match check {
+            Check::Shell(line) => shell(line),
+            Check::Program { command, args } => [std::slice::from_ref(command), args].concat(),
+        };
+        let started = Instant::now();
+        let (exit, output) = match workspace.run(argv, Wait::ThenKill(time)).await {
+            Ok(progress) => (progress.exit.unwrap_or(Exit::TimedOut), progress.output.masked(&secrets)),
+            Err(WorkspaceError::Refused(reason)) if reason.ends_with("command not found") => {
+                (NOT_FOUND, Output::from(reason))
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let log = output
+            .exceeds(EXCERPT_BYTES)
+            .then(|| self.store.blobs().put(output.text().as_bytes()))
+            .transpose()?;
+        let duration_ms = started.elapsed().as_millis() as u64;
+        let result = CheckResult { command, exit, duration_ms, excerpt: output.within(EXCERPT_BYTES), log };
+        (self.observer)(Update::Live(Delta::CheckEnded { result: &result }));
+        Ok(result)
+    }
+}

@@ -1,0 +1,254 @@
+//! The line's steps, done with this machine's git and sandbox.
+
+use std::path::{Path, PathBuf};
+
+use afk_config::Role;
+use afk_line::{Built, Captured, Daemon, Rebase, Run, Saving};
+use afk_protocol::{Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, TreeId};
+use afk_session::{Purpose, Session};
+use afk_store::{Resource, SessionEntry};
+use afk_workspace::git::{Checkout, Git, Mirror, Repository};
+use afk_workspace::{Site, Workspace, WorkspaceError, remove_tree};
+use tokio_util::sync::CancellationToken;
+
+use crate::{DaemonError, LocalDaemon};
+
+/// Whose checkout it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Agent,
+    Gate,
+}
+
+impl Daemon for LocalDaemon {
+    type Error = DaemonError;
+
+    async fn prepare(&self, run: &Run, stop: &CancellationToken) -> Result<Option<CheckResult>, DaemonError> {
+        self.require_current_trust()?;
+        let (_, mirror) = self.repositories()?;
+        let checkout = self.checkout(&mirror, run, Side::Agent);
+        let gate = self.gate(&mirror, run.base(), &run.spec.gate).await?;
+        checkout
+            .create(&run.spec.target, run.base(), run.candidate.as_ref().map(|candidate| &candidate.tree))
+            .await?;
+
+        let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Install);
+        let results = self.run_commands(workspace, &gate.install, run.spec.check_time_ms, stop).await?;
+        checkout.mark_ready(!results.is_empty()).await?;
+        Ok(results.into_iter().find(|result| !result.exit.is_success()))
+    }
+
+    async fn build(
+        &self,
+        run: &Run,
+        brief: &SessionCommand,
+        stop: &CancellationToken,
+    ) -> Result<Option<Built>, DaemonError> {
+        self.require_current_trust()?;
+        let (_, mirror) = self.repositories()?;
+        let checkout = self.checkout(&mirror, run, Side::Agent);
+        if !checkout.is_ready() {
+            return Ok(None);
+        }
+        let checks = self.gate(&mirror, run.base(), &run.spec.gate).await?.checks;
+        let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Agent);
+        let purpose = Purpose::Ship { base: run.base().clone(), checks };
+        let agent = self.agent(self.model(Some(&run.model))?, workspace, purpose).await?;
+
+        let id = run.spec.session.clone();
+        let mut session = Session::open(&self.store, id.clone(), self.observer.clone()).await?;
+        self.store
+            .touch_session(&SessionEntry {
+                id,
+                project: self.config.project.id.clone(),
+                run: Some(run.id.clone()),
+            })
+            .await?;
+        let end = session.turn(&agent, brief.clone(), run.ceiling(), stop.clone()).await?;
+        let spend = session.conversation().spend;
+        session.close().await?;
+        Ok(Some(Built { end, spend }))
+    }
+
+    async fn capture(
+        &self,
+        run: &Run,
+        message: &str,
+        saving: Saving,
+    ) -> Result<Option<Captured>, DaemonError> {
+        let (_, mirror) = self.repositories()?;
+        let checkout = self.checkout(&mirror, run, Side::Agent);
+        if !checkout.is_ready() {
+            return Ok(None);
+        }
+        let tree = checkout.capture().await?;
+        let unresolved = match &run.conflicts[..] {
+            [] => Vec::new(),
+            paths => mirror.unresolved(&tree, paths).await?,
+        };
+        let candidate =
+            self.commit(run, tree, run.base().clone(), &self.config.secrets().mask(message), saving).await?;
+        Ok(Some(Captured { candidate, unresolved }))
+    }
+
+    async fn prove(
+        &self,
+        run: &Run,
+        candidate: &Candidate,
+        stop: &CancellationToken,
+    ) -> Result<Proof, DaemonError> {
+        self.require_current_trust()?;
+        let (_, mirror) = self.repositories()?;
+        let checkout = self.checkout(&mirror, run, Side::Gate);
+        let gate = self.gate(&mirror, &candidate.base, &run.spec.gate).await?;
+        checkout.create(&run.spec.target, &candidate.commit, None).await?;
+
+        let run_as = |role, commands| {
+            self.run_commands(
+                self.workspace(&mirror, &checkout, Side::Gate, role),
+                commands,
+                run.spec.check_time_ms,
+                stop,
+            )
+        };
+        let mut proof = Proof {
+            tree: candidate.tree.clone(),
+            install: run_as(Role::Install, &gate.install).await?,
+            checks: Vec::new(),
+        };
+        if proof.failure().is_none() {
+            proof.checks = run_as(Role::Gate, &gate.checks).await?;
+        }
+        Ok(proof)
+    }
+
+    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, DaemonError> {
+        let (repository, mirror) = self.repositories()?;
+        let target = &run.spec.target;
+        if repository.tip(target).await?.ok_or_else(|| DaemonError::UnknownBranch(target.clone()))?
+            == candidate.base
+        {
+            return Ok(Rebase::Needless);
+        }
+        let tip = self.import(&mirror, &repository, target).await?;
+        let merge = mirror.merge(&candidate.commit, &candidate.base, &tip).await?;
+        let saving = if merge.conflicts.is_empty() { Saving::Finished } else { Saving::Unfinished };
+        let moved = self.commit(run, merge.tree, tip, &candidate.message, saving).await?;
+        Ok(if merge.conflicts.is_empty() {
+            Rebase::Clean(moved)
+        } else {
+            Rebase::Conflict(moved, merge.conflicts)
+        })
+    }
+
+    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, DaemonError> {
+        let (repository, mirror) = self.repositories()?;
+        Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate).await?)
+    }
+
+    async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, DaemonError> {
+        self.add_branch(run, candidate, None).await
+    }
+
+    async fn clean_up(&self, run: &Run) -> Result<(), DaemonError> {
+        let (_, mirror) = self.repositories()?;
+        self.checkout(&mirror, run, Side::Agent).remove()?;
+        let path = self.checkouts(run);
+        Ok(remove_tree(&path).map_err(|source| WorkspaceError::Io { path, source })?)
+    }
+}
+
+impl LocalDaemon {
+    /// The run's work as it is now, even while the agent is at it. `None` if nothing has changed.
+    pub async fn work_so_far(&self, run: &Run) -> Result<Option<Candidate>, DaemonError> {
+        let live = match run.has_unsaved_work {
+            true => self
+                .capture(run, &run.unfinished_message(), Saving::Unfinished)
+                .await?
+                .map(|live| live.candidate),
+            false => None,
+        };
+        let saved = run.candidate.clone();
+        let latest = live.filter(|live| saved.as_ref().is_none_or(|saved| saved.tree != live.tree)).or(saved);
+        Ok(latest.filter(|candidate| !candidate.files.is_empty()))
+    }
+
+    pub async fn patch(&self, candidate: &Candidate) -> Result<Vec<u8>, DaemonError> {
+        Ok(self.repositories()?.1.patch(&candidate.base, &candidate.tree).await?)
+    }
+
+    /// Adds a branch at the candidate to the user's repository, by default `afk/RUN`. No other branch moves.
+    pub async fn add_branch(
+        &self,
+        run: &Run,
+        candidate: &Candidate,
+        name: Option<Branch>,
+    ) -> Result<Branch, DaemonError> {
+        let (repository, mirror) = self.repositories()?;
+        // An earlier `afk checkout` may have taken the plain name for an earlier candidate.
+        let defaults = [format!("afk/{}", run.id), format!("afk/{}-{}", run.id, candidate.commit.short())];
+        let names = name.map_or_else(|| defaults.map(Branch::new).to_vec(), |name| vec![name]);
+        for branch in &names {
+            if repository.add_branch(&mirror, &run.id, branch, &candidate.commit).await? {
+                return Ok(branch.clone());
+            }
+        }
+        Err(DaemonError::BranchTaken(names[0].clone()))
+    }
+
+    pub(crate) fn git(&self) -> Result<Git, DaemonError> {
+        Ok(Git::new(&self.config)?)
+    }
+
+    pub(crate) async fn import(
+        &self,
+        mirror: &Mirror,
+        repository: &Repository,
+        branch: &Branch,
+    ) -> Result<CommitId, DaemonError> {
+        let lease = self.store.lease(Resource::Mirror(&self.config.project.id), || ()).await?;
+        let tip = mirror.import(repository, branch).await;
+        lease.release().await?;
+        Ok(tip?)
+    }
+
+    fn repositories(&self) -> Result<(Repository, Mirror), DaemonError> {
+        let git = self.git()?;
+        Ok((Repository::new(git.clone(), &self.config.project.root), Mirror::new(git, &self.config)))
+    }
+
+    async fn commit(
+        &self,
+        run: &Run,
+        tree: TreeId,
+        base: CommitId,
+        message: &str,
+        saving: Saving,
+    ) -> Result<Candidate, DaemonError> {
+        let (repository, mirror) = self.repositories()?;
+        let signer = (saving == Saving::Finished).then_some(&repository);
+        let (commit, files) = tokio::try_join!(
+            mirror.commit(&tree, &base, message, &run.spec.author, signer),
+            mirror.changes(&base, &tree)
+        )?;
+        mirror.keep(&run.id, &commit).await?;
+        Ok(Candidate { commit, tree, base, message: message.to_owned(), files })
+    }
+
+    fn checkouts(&self, run: &Run) -> PathBuf {
+        self.config.dirs.data.join("checkouts").join(run.id.as_str())
+    }
+
+    fn checkout<'a>(&self, mirror: &'a Mirror, run: &Run, side: Side) -> Checkout<'a> {
+        let folder = self.checkouts(run).join(if side == Side::Agent { "agent" } else { "gate" });
+        Checkout::new(mirror, folder, run.spec.root.file_name().map_or(Path::new("project"), Path::new))
+    }
+
+    fn workspace(&self, mirror: &Mirror, checkout: &Checkout<'_>, side: Side, role: Role) -> Workspace {
+        self.in_checkout(
+            checkout.root(),
+            Site::Checkout { objects: mirror.objects(), is_gate: side == Side::Gate },
+            role,
+        )
+    }
+}

@@ -1,0 +1,131 @@
+//! Everything that is settled before a run exists, and before anything is spent on it.
+
+use afk_protocol::{Branch, Check, CommitId, Gate, Identity, RunSpec, SessionId};
+use afk_workspace::git::{Mirror, Repository};
+
+use crate::{DaemonError, LocalDaemon};
+
+/// What the user asked `afk ship` for.
+pub struct Request {
+    pub task: String,
+    pub onto: Option<Branch>,
+    pub gate: Gate,
+    pub land: bool,
+    pub review: bool,
+    pub model: Option<String>,
+}
+
+pub struct Submission {
+    pub spec: RunSpec,
+    /// The commands that will judge the change, from wherever they come.
+    pub gate: Gate,
+    /// Things that the user may not expect.
+    pub notices: Vec<String>,
+}
+
+impl LocalDaemon {
+    pub async fn survey(&self, request: Request) -> Result<Submission, DaemonError> {
+        let (project, settings) = (&self.config.project, &self.config.settings);
+        if !project.root.join(".git").exists() {
+            return Err(DaemonError::NotARepository(project.workdir.clone()));
+        }
+        if request.gate.install.iter().chain(&request.gate.checks).any(Check::is_blank) {
+            return Err(DaemonError::BlankCommand);
+        }
+        self.require_current_trust()?;
+
+        let git = self.git()?;
+        git.version().await?;
+        let (repository, mirror) =
+            (Repository::new(git.clone(), &project.root), Mirror::new(git, &self.config));
+        let target = match request.onto {
+            Some(branch) => branch,
+            None => repository.default_branch().await?.ok_or(DaemonError::NoCommits)?,
+        };
+        let tip = repository.tip(&target).await?.ok_or_else(|| DaemonError::UnknownBranch(target.clone()))?;
+        if let Some(obstacle) = repository.obstacle(&tip).await? {
+            return Err(DaemonError::Unsupported(obstacle));
+        }
+
+        let base = self.import(&mirror, &repository, &target).await?;
+        let gate = self.gate(&mirror, &base, &request.gate).await?;
+        if gate.checks.is_empty() {
+            return Err(DaemonError::NoChecks { are_uncommitted: !settings.checks.is_empty() });
+        }
+        let model = self.model(request.model.as_deref())?.name;
+        let (mut notices, identity, _) = tokio::try_join!(
+            notices(&repository, &target, &base),
+            async { Ok(repository.identity().await?) },
+            self.try_sandbox()
+        )?;
+        let author = identity.unwrap_or_else(|| {
+            notices.push(
+                "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
+                    .to_owned(),
+            );
+            Identity { name: "afk".to_owned(), email: "afk@localhost".to_owned() }
+        });
+
+        let spec = RunSpec {
+            task: self.config.secrets().mask(&request.task),
+            root: project.root.clone(),
+            target,
+            base,
+            gate: request.gate,
+            land: request.land,
+            review: request.review,
+            author,
+            session: SessionId::random(),
+            model,
+            limits: settings.limits.allowance(),
+            check_time_ms: settings.limits.check_time.millis(),
+        };
+        Ok(Submission { spec, gate, notices })
+    }
+
+    /// Unattended work does not go on without settings that the user meant it to have.
+    pub(crate) fn require_current_trust(&self) -> Result<(), DaemonError> {
+        match self.config.withheld_keys() {
+            Some(keys) if self.config.was_ever_trusted() => Err(DaemonError::TrustLapsed(keys)),
+            _ => Ok(()),
+        }
+    }
+}
+
+async fn notices(
+    repository: &Repository,
+    target: &Branch,
+    base: &CommitId,
+) -> Result<Vec<String>, DaemonError> {
+    let (head, behind, uncommitted, has_submodules) = tokio::try_join!(
+        repository.current_branch(),
+        repository.behind_upstream(target),
+        repository.uncommitted(),
+        repository.has_submodules(base),
+    )?;
+
+    let mut notices = Vec::new();
+    match head {
+        Some(head) if head == *target => {}
+        Some(head) => notices.push(format!(
+            "HEAD is on {head}, but this run starts from {target}; use --onto {head} to work there"
+        )),
+        None => notices.push(format!("HEAD is detached, and this run starts from {target}")),
+    }
+    if let Some((upstream, count)) = behind {
+        let commits = if count == 1 { "commit" } else { "commits" };
+        notices.push(format!("{target} is {count} {commits} behind {upstream}"));
+    }
+    if !uncommitted.is_empty() {
+        let (named, rest) = uncommitted.split_at(uncommitted.len().min(3));
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        notices.push(format!("uncommitted edits are left out: {}{more}", named.join(", ")));
+    }
+    if has_submodules {
+        notices.push(
+            "submodules are not checked out; fetch them in the install step if the checks need them"
+                .to_owned(),
+        );
+    }
+    Ok(notices)
+}

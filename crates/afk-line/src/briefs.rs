@@ -1,0 +1,51 @@
+//! What the line tells the agent.
+
+use afk_protocol::{CheckResult, SessionCommand};
+
+use crate::Run;
+
+const CLOSING: &str = "End with a commit message for the whole change, not just for this step.";
+
+/// The key is the run's position in its log, which is the same however often the step is repeated.
+pub(crate) fn say(run: &Run, text: String) -> SessionCommand {
+    SessionCommand::Say { text, key: Some(format!("{}@{}", run.id, run.seq)) }
+}
+
+pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
+    let CheckResult { command, exit, excerpt, .. } = failure;
+    let moved = match run.is_checkout_stale {
+        true => {
+            format!("{} has moved, and your checkout now holds your change on its new tip. ", run.spec.target)
+        }
+        false => String::new(),
+    };
+    let text = format!(
+        "{moved}afk ran the checks on a clean checkout of your change, which has no ignored files, and this one failed \
+         ({exit}):\n\n$ {command}\n{}\n\nFind the cause and fix it, without weakening the checks. {CLOSING}",
+        excerpt.trim_end()
+    );
+    say(run, text)
+}
+
+pub(crate) fn conflict(run: &Run, paths: &[String]) -> SessionCommand {
+    let text = format!(
+        "{} has moved. Your checkout now holds your change on its new tip, uncommitted, and these paths conflict:\n{}\n\n\
+         In each marked conflict the first side is the branch's and the second is yours. Resolve them so that both \
+         intents hold, and verify again. {CLOSING}",
+        run.spec.target,
+        paths.join("\n")
+    );
+    say(run, text)
+}
+
+pub(crate) fn unresolved(run: &Run, paths: &[String]) -> SessionCommand {
+    say(run, format!("Conflict markers are still in {}. Resolve them. {CLOSING}", paths.join(", ")))
+}
+
+pub(crate) fn nothing_changed(run: &Run) -> SessionCommand {
+    say(
+        run,
+        "No file has changed, so there is nothing to land. Make the change that the task asks for."
+            .to_owned(),
+    )
+}

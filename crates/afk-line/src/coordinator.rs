@@ -1,0 +1,197 @@
+//! The reconciler: read the run, take one step, record it, and go round again.
+
+use std::pin::pin;
+
+use afk_protocol::{
+    Delta, Observer, ProjectId, RunCommand, RunEvent, RunId, RunSpec, Stage, TurnEnd, Update,
+};
+use afk_store::{Durability, Lease, Log, Posted, Resource, Store, StoreError};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Daemon, Run, Saving, accept, decide, message};
+
+pub struct Coordinator<D> {
+    store: Store,
+    daemon: D,
+    observer: Observer,
+}
+
+/// A run with the right to change it.
+struct Owned {
+    run: Run,
+    log: Log<RunEvent>,
+}
+
+impl<D: Daemon> Coordinator<D> {
+    pub fn new(store: Store, daemon: D, observer: Observer) -> Self {
+        Self { store, daemon, observer }
+    }
+
+    pub fn daemon(&self) -> &D {
+        &self.daemon
+    }
+
+    /// Stores a new run. Nothing happens to it until it is driven.
+    pub async fn submit(&self, spec: RunSpec) -> Result<RunId, StoreError> {
+        let id = RunId::random();
+        let mut log = Log::open(self.store.lease(Resource::Run(&id), || ()).await?, drop).await?;
+        for record in log.commit(&id, vec![RunEvent::Submitted(spec)], None, Durability::Written).await? {
+            (self.observer)(Update::Run { run_id: &id, record: &record });
+        }
+        log.close().await.map(|()| id)
+    }
+
+    /// Hands a command to whichever process drives the run, now or next.
+    pub async fn send(&self, id: &RunId, command: &RunCommand) -> Result<(), StoreError> {
+        self.store.post(Resource::Run(id), command).await
+    }
+
+    /// Moves the run on until it ends, waits for someone, or `interrupt` is cancelled. If another process is
+    /// driving it, waits for that one first. `None` if there is no such run.
+    pub async fn drive(&self, id: &RunId, interrupt: &CancellationToken) -> Result<Option<Run>, StoreError> {
+        let Some(lease) = interrupt.run_until_cancelled(self.lease(Resource::Run(id), "this run")).await
+        else {
+            return Run::load(&self.store, id).await;
+        };
+        let mut run = None;
+        let log = Log::open(lease?, |record| Run::replay(&mut run, id, record)).await?;
+        let Some(run) = run else { return Ok(None) };
+
+        let mut owned = Owned { run, log };
+        let mut lander = None;
+        loop {
+            self.obey(&mut owned).await?;
+            // Held through a rebase and its gate, so that runs take turns and do not keep moving each other's base.
+            if !matches!(owned.run.stage, Stage::Land { .. } | Stage::Prove) {
+                release(lander.take()).await?;
+            }
+            if !owned.run.stage.is_working() || interrupt.is_cancelled() {
+                break;
+            }
+            let events = self.until_cancelled(&owned, &mut lander, interrupt.child_token()).await?;
+            self.record(&mut owned, events, None).await?;
+        }
+
+        release(lander).await?;
+        if owned.run.stage.has_ended() && !owned.run.has_unsaved_work {
+            // What cannot be removed is only litter, and the run's outcome stands.
+            let _ = self.daemon.clean_up(&owned.run).await;
+        }
+        owned.log.close().await?;
+        Ok(Some(owned.run))
+    }
+
+    /// Applies the commands in the inbox. One that no longer applies is dropped, so the first answer wins.
+    async fn obey(&self, owned: &mut Owned) -> Result<(), StoreError> {
+        for posted in owned.log.inbox().await? {
+            let mut events = accept(&owned.run, &posted.command).unwrap_or_default();
+            if posted.command == RunCommand::Cancel && !events.is_empty() && owned.run.has_unsaved_work {
+                let message = owned.run.unfinished_message();
+                if let Ok(Some(saved)) = self.daemon.capture(&owned.run, &message, Saving::Unfinished).await {
+                    events.insert(0, RunEvent::Captured(saved.candidate));
+                }
+            }
+            self.record(owned, events, Some(&posted)).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes one step, telling it to stop early if a cancellation reaches the inbox.
+    async fn until_cancelled(
+        &self,
+        owned: &Owned,
+        lander: &mut Option<Lease>,
+        stop: CancellationToken,
+    ) -> Result<Vec<RunEvent>, StoreError> {
+        let run = &owned.run;
+        let mut step = pin!(async {
+            if matches!(run.stage, Stage::Land { .. }) && run.spec.land && lander.is_none() {
+                let project = ProjectId::of(&run.spec.root);
+                match stop
+                    .run_until_cancelled(self.lease(Resource::Lander(&project), "the merge queue"))
+                    .await
+                {
+                    Some(lease) => *lander = Some(lease?),
+                    None => return Ok(Vec::new()),
+                }
+            }
+            Ok(self.step(run, &stop).await.unwrap_or_else(|error| decide::broke(run, error.to_string())))
+        });
+        tokio::select! {
+            events = &mut step => events,
+            waited = owned.log.wait_for(|command: &RunCommand| *command == RunCommand::Cancel) => {
+                stop.cancel();
+                waited.and(step.await)
+            }
+        }
+    }
+
+    async fn step(&self, run: &Run, stop: &CancellationToken) -> Result<Vec<RunEvent>, D::Error> {
+        let daemon = &self.daemon;
+        // A command that was stopped has not failed, so its result is thrown away.
+        let unless_stopped = |events| if stop.is_cancelled() { Vec::new() } else { events };
+
+        Ok(match (&run.stage, &run.candidate) {
+            (Stage::Queued, _) => decide::queued(run),
+            (Stage::Workstation { then }, _) => {
+                unless_stopped(decide::prepared(run, then, daemon.prepare(run, stop).await?))
+            }
+            (Stage::Build { brief }, _) => {
+                let Some(built) = daemon.build(run, brief, stop).await? else {
+                    return Ok(decide::checkout_lost(brief));
+                };
+                let (summary, saving) = match &built.end {
+                    TurnEnd::Completed { text } => (text.as_str(), Saving::Finished),
+                    _ => ("", Saving::Unfinished),
+                };
+                match daemon.capture(run, &message::for_commit(run, summary), saving).await? {
+                    Some(captured) => decide::built(run, built, captured),
+                    None => decide::checkout_lost(brief),
+                }
+            }
+            (Stage::Prove, Some(candidate)) => {
+                unless_stopped(decide::proved(run, candidate, daemon.prove(run, candidate, stop).await?))
+            }
+            (Stage::Land { .. }, Some(candidate)) if !run.spec.land => {
+                decide::published(candidate, daemon.publish(run, candidate).await?)
+            }
+            (Stage::Land { intent: None }, Some(candidate)) => {
+                decide::rebased(run, candidate, daemon.rebase(run, candidate).await?)
+            }
+            (Stage::Land { intent: Some(_) }, Some(candidate)) => {
+                decide::landed(run, candidate, daemon.land(run, candidate).await?)
+            }
+            (stage, _) => decide::broke(
+                run,
+                format!("the run's log reached the stage {} with no work in it", stage.label()),
+            ),
+        })
+    }
+
+    async fn record(
+        &self,
+        owned: &mut Owned,
+        events: Vec<RunEvent>,
+        cause: Option<&Posted<RunCommand>>,
+    ) -> Result<(), StoreError> {
+        let is_intent =
+            |event: &RunEvent| matches!(event, RunEvent::Entered { stage: Stage::Land { intent: Some(_) } });
+        let durability = if events.iter().any(is_intent) { Durability::Synced } else { Durability::Written };
+        for record in owned.log.commit(&owned.run.id, events, cause, durability).await? {
+            (self.observer)(Update::Run { run_id: &owned.run.id, record: &record });
+            owned.run.apply(record);
+        }
+        Ok(())
+    }
+
+    async fn lease(&self, resource: Resource<'_>, what: &str) -> Result<Lease, StoreError> {
+        self.store.lease(resource, || (self.observer)(Update::Live(Delta::Waiting { what }))).await
+    }
+}
+
+async fn release(lease: Option<Lease>) -> Result<(), StoreError> {
+    match lease {
+        Some(lease) => lease.release().await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,14 @@
+//! Talking to models: which one, in what wire format, and what to do when a request fails.
+
+mod catalogue;
+mod client;
+mod error;
+mod model;
+mod prompt;
+mod wire;
+
+pub use catalogue::Facts;
+pub use client::Client;
+pub use error::{Failure, RequestError};
+pub use model::{Model, ModelError, default_model};
+pub use prompt::{Message, Prompt};

@@ -1,0 +1,108 @@
+//! Requests in OpenAI's Chat Completions format.
+
+use afk_protocol::{Origin, Reply, ToolSpec};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{CacheControl, MAX_OUTPUT};
+use crate::prompt::{arguments, replayable};
+use crate::{Message, Model, Prompt};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    model: &'a str,
+    stream: bool,
+    stream_options: StreamOptions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_control: Option<CacheControl>,
+    tools: Vec<Tool<'a>>,
+    messages: Vec<Turn<'a>>,
+}
+
+#[derive(Serialize)]
+struct StreamOptions {
+    include_usage: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Tool<'a> {
+    function: &'a ToolSpec,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+enum Turn<'a> {
+    System { content: &'a str },
+    User { content: &'a str },
+    Assistant(Assistant<'a>),
+    Tool { tool_call_id: &'a str, content: &'a str },
+}
+
+#[derive(Serialize)]
+struct Assistant<'a> {
+    content: String,
+    /// DeepSeek and llama.cpp want their reasoning back as text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_content: Option<&'a str>,
+    /// OpenRouter wants its own structure back, which may hold signatures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_details: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Call<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Call<'a> {
+    id: &'a str,
+    function: Function<'a>,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    arguments: &'a str,
+}
+
+pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_json::Result<Vec<u8>> {
+    let history = prompt.messages.iter().filter_map(|message| match message {
+        Message::User(content) => Some(Turn::User { content }),
+        Message::Assistant(reply) => assistant(reply, origin).map(Turn::Assistant),
+        Message::Result(result) => {
+            Some(Turn::Tool { tool_call_id: result.call.as_str(), content: &result.output })
+        }
+    });
+    let provider = model.connection.provider.as_str();
+    serde_json::to_vec(&Body {
+        model: &model.id,
+        stream: true,
+        stream_options: StreamOptions { include_usage: true },
+        // OpenAI refuses this field and needs no limit. Others stop after a few thousand tokens without one.
+        max_tokens: model.facts.max_output.filter(|_| provider != "openai").map(|most| most.min(MAX_OUTPUT)),
+        // Of the models behind this format, only Anthropic's must be asked to cache.
+        cache_control: (provider == "openrouter" && model.id.contains("anthropic/"))
+            .then_some(CacheControl::Ephemeral),
+        tools: prompt.tools.iter().map(|function| Tool { function }).collect(),
+        messages: [Turn::System { content: prompt.system }].into_iter().chain(history).collect(),
+    })
+}
+
+/// `None` for a reply with nothing in it, which servers refuse.
+fn assistant<'a>(reply: &'a Reply, origin: &Origin) -> Option<Assistant<'a>> {
+    let reasoning = reply.blocks.iter().find_map(|block| replayable(reply, block, origin));
+    let details = reasoning.and_then(|reasoning| serde_json::from_str(reasoning.opaque.as_deref()?).ok());
+    let calls = reply.calls().map(|call| Call {
+        id: call.id.as_str(),
+        function: Function { name: &call.name, arguments: arguments(call).get() },
+    });
+    let turn = Assistant {
+        content: reply.text(),
+        reasoning_content: reasoning.filter(|_| details.is_none()).map(|reasoning| reasoning.text.as_str()),
+        reasoning_details: details,
+        tool_calls: calls.collect(),
+    };
+    (!turn.content.is_empty() || !turn.tool_calls.is_empty()).then_some(turn)
+}

@@ -1,0 +1,101 @@
+//! What a session's events add up to.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use afk_llm::Message;
+use afk_protocol::{CallId, PermissionMode, Record, Reply, SessionEvent, Spend, ToolCall, ToolResult};
+use afk_tools::Seen;
+use jiff::Timestamp;
+
+const CLEARED: &str = "[This output was removed to make room. Repeat the call if you need it.]";
+/// Clearing a shorter result gains little, and it may be a person's answer.
+const WORTH_CLEARING: usize = 500;
+
+/// A fold over the log: replaying the same events always gives the same conversation.
+#[derive(Default)]
+pub struct Conversation {
+    /// Absent until the session has started.
+    pub workspace: Option<PathBuf>,
+    pub spend: Spend,
+    /// Those of the latest turn.
+    pub model: Option<String>,
+    pub mode: Option<PermissionMode>,
+    pub(crate) system_prompt: String,
+    pub(crate) messages: Vec<Message>,
+    /// The calls of the last reply that have no result yet.
+    pub(crate) pending: Vec<ToolCall>,
+    pub(crate) question: Option<(CallId, String)>,
+    pub(crate) seen: Seen,
+    pub(crate) keys: HashSet<String>,
+    pub(crate) results: usize,
+    pub(crate) cleared: usize,
+    /// The size in tokens of the last request with its reply, unless results were cleared since.
+    pub(crate) context_tokens: u64,
+    /// Nothing may come between a call and its result, so these wait.
+    held_notes: Vec<String>,
+    last_at: Timestamp,
+}
+
+impl Conversation {
+    pub(crate) fn apply(&mut self, record: Record<SessionEvent>) {
+        if !matches!(record.event, SessionEvent::Started { .. } | SessionEvent::TurnStarted { .. }) {
+            self.spend.time_ms += record.at.duration_since(self.last_at).as_millis().max(0) as u64;
+        }
+        self.last_at = record.at;
+
+        match record.event {
+            SessionEvent::Started { workspace, system_prompt } => {
+                (self.workspace, self.system_prompt) = (Some(workspace), system_prompt);
+            }
+            SessionEvent::TurnStarted { model, mode } => (self.model, self.mode) = (Some(model), Some(mode)),
+            SessionEvent::UserMessage { text, key } => {
+                self.keys.extend(key);
+                match self.question.take() {
+                    Some((call, _)) => self.add_result(ToolResult::success(call, text)),
+                    None => self.messages.push(Message::User(text)),
+                }
+            }
+            SessionEvent::Note { text } => self.held_notes.push(format!("<afk>{text}</afk>")),
+            SessionEvent::Reply(reply) => {
+                self.spend.add(&reply);
+                self.context_tokens = reply.usage.prompt().saturating_add(reply.usage.output);
+                self.pending = reply.calls().cloned().collect();
+                self.messages.push(Message::Assistant(reply));
+            }
+            SessionEvent::ToolResult(result) => self.add_result(result),
+            SessionEvent::Question { call, question } => self.question = Some((call, question)),
+            SessionEvent::ResultsCleared { count } => self.clear_results(count),
+            SessionEvent::Retry { .. } | SessionEvent::TurnEnded { .. } => {}
+        }
+        if self.pending.is_empty() {
+            self.messages.extend(self.held_notes.drain(..).map(Message::User));
+        }
+    }
+
+    /// The last message, if it is the model's.
+    pub(crate) fn last_reply(&self) -> Option<&Reply> {
+        match self.messages.last()? {
+            Message::Assistant(reply) => Some(reply),
+            _ => None,
+        }
+    }
+
+    fn add_result(&mut self, mut result: ToolResult) {
+        self.pending.retain(|call| call.id != result.call);
+        self.seen.extend(result.seen.take().map(|file| (file.path, file.hash)));
+        self.results += 1;
+        self.messages.push(Message::Result(result));
+    }
+
+    fn clear_results(&mut self, count: usize) {
+        let results = self.messages.iter_mut().filter_map(|message| match message {
+            Message::Result(result) => Some(result),
+            _ => None,
+        });
+        for result in results.take(count).filter(|result| result.output.len() > WORTH_CLEARING) {
+            result.output = CLEARED.to_owned();
+        }
+        (self.cleared, self.context_tokens) = (count, 0);
+    }
+}

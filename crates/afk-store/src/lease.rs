@@ -1,0 +1,176 @@
+//! One owner at a time for a session, a run or a project's lander.
+//!
+//! A lease is lost at once when its holder dies, as seen from the same machine, and by time-out as seen from
+//! any other. Each new holder gets a higher fence, which every write checks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use afk_protocol::{ProjectId, RunId, SessionId};
+
+use crate::database::now_ms;
+use crate::{Store, StoreError, Watch};
+
+const TERM: Duration = Duration::from_secs(30);
+
+/// Something that one process at a time may own.
+#[derive(Clone, Copy)]
+pub enum Resource<'a> {
+    Session(&'a SessionId),
+    Run(&'a RunId),
+    /// The right to move a project's branches.
+    Lander(&'a ProjectId),
+    /// The right to fetch into a project's mirror.
+    Mirror(&'a ProjectId),
+}
+
+impl Resource<'_> {
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Session(id) => format!("session/{id}"),
+            Self::Run(id) => format!("run/{id}"),
+            Self::Lander(id) => format!("lander/{id}"),
+            Self::Mirror(id) => format!("mirror/{id}"),
+        }
+    }
+}
+
+/// Proof of ownership. Dropping it releases it soon; [`Lease::release`] does so before it returns.
+pub struct Lease {
+    pub(crate) store: Store,
+    pub(crate) name: String,
+    pub(crate) fence: i64,
+    is_released: bool,
+}
+
+impl Lease {
+    pub async fn release(mut self) -> Result<(), StoreError> {
+        self.is_released = true;
+        self.store.release(&self.name, self.fence).await
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let (false, Ok(runtime)) = (self.is_released, tokio::runtime::Handle::try_current()) {
+            let (store, name, fence) = (self.store.clone(), self.name.clone(), self.fence);
+            runtime.spawn(async move { store.release(&name, fence).await });
+        }
+    }
+}
+
+enum Standing {
+    Held(Watch),
+    Free { last_fence: i64 },
+}
+
+impl Store {
+    /// Takes the lease, or returns a line to the process that has it.
+    pub async fn try_lease(&self, resource: Resource<'_>) -> Result<Result<Lease, Watch>, StoreError> {
+        const TAKE: &str = "
+            INSERT INTO leases (name, fence, holder, machine, expires_at) VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (name) DO UPDATE
+            SET fence = $2, holder = $3, machine = $4, expires_at = $5
+            WHERE leases.fence = $2 - 1";
+
+        if self.presence.appear().map_err(StoreError::io(self.presence.folder()))? {
+            self.keep_leases_alive();
+        }
+        let name = resource.name();
+        // Most leases are on something new, and the first try then saves a read.
+        let mut fence = 1;
+        loop {
+            let taken = sqlx::query(TAKE)
+                .bind(&name)
+                .bind(fence)
+                .bind(&self.presence.holder)
+                .bind(&self.presence.machine)
+                .bind(expiry())
+                .execute(&self.pool)
+                .await?;
+            if taken.rows_affected() == 1 {
+                return Ok(Ok(Lease { store: self.clone(), name, fence, is_released: false }));
+            }
+            match self.standing(&name).await? {
+                Standing::Held(watch) => return Ok(Err(watch)),
+                Standing::Free { last_fence } => fence = last_fence + 1,
+            }
+        }
+    }
+
+    /// Takes the lease as soon as it is free. `waiting` is called once if it is not free now.
+    pub async fn lease(&self, resource: Resource<'_>, waiting: impl FnOnce()) -> Result<Lease, StoreError> {
+        let mut waiting = Some(waiting);
+        loop {
+            let mut watch = match self.try_lease(resource).await? {
+                Ok(lease) => return Ok(lease),
+                Err(watch) => watch,
+            };
+            if let Some(waiting) = waiting.take() {
+                waiting();
+            }
+            while watch.changed().await && self.still_holds(resource, &watch).await? {}
+        }
+    }
+
+    /// A line to the live process that holds the lease, if there is one.
+    pub async fn owner(&self, resource: Resource<'_>) -> Result<Option<Watch>, StoreError> {
+        Ok(match self.standing(&resource.name()).await? {
+            Standing::Held(watch) => Some(watch),
+            Standing::Free { .. } => None,
+        })
+    }
+
+    /// Whether the process at the end of `watch` has the lease.
+    pub async fn still_holds(&self, resource: Resource<'_>, watch: &Watch) -> Result<bool, StoreError> {
+        let holder: Option<String> = sqlx::query_scalar("SELECT holder FROM leases WHERE name = $1")
+            .bind(resource.name())
+            .fetch_optional(&self.pool)
+            .await?;
+        Ok(holder.as_ref() == Some(&watch.holder))
+    }
+
+    async fn standing(&self, name: &str) -> Result<Standing, StoreError> {
+        let row: Option<(i64, String, String, i64)> =
+            sqlx::query_as("SELECT fence, holder, machine, expires_at FROM leases WHERE name = $1")
+                .bind(name)
+                .fetch_optional(&self.pool)
+                .await?;
+        let (last_fence, holder, machine, expires_at) = row.unwrap_or_default();
+        let watch = if machine == self.presence.machine {
+            self.presence.reach(&holder).await
+        } else {
+            (expires_at > now_ms()).then(|| Watch::remote(&holder))
+        };
+        Ok(watch.map_or(Standing::Free { last_fence }, Standing::Held))
+    }
+
+    async fn release(&self, name: &str, fence: i64) -> Result<(), StoreError> {
+        sqlx::query(
+            "UPDATE leases SET holder = '', machine = '', expires_at = 0 WHERE name = $1 AND fence = $2",
+        )
+        .bind(name)
+        .bind(fence)
+        .execute(&self.pool)
+        .await?;
+        self.presence.announce();
+        Ok(())
+    }
+
+    fn keep_leases_alive(&self) {
+        let (pool, presence) = (self.pool.clone(), Arc::downgrade(&self.presence));
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(TERM / 3).await;
+                let Some(holder) = presence.upgrade().map(|presence| presence.holder.clone()) else { return };
+                let renew = sqlx::query("UPDATE leases SET expires_at = $1 WHERE holder = $2");
+                // If renewals keep failing the lease passes to another process, and the fence stops this one.
+                let _ = renew.bind(expiry()).bind(holder).execute(&pool).await;
+            }
+        });
+    }
+}
+
+fn expiry() -> i64 {
+    now_ms() + TERM.as_millis() as i64
+}

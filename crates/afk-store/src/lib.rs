@@ -1,0 +1,23 @@
+//! Event logs, leases and blobs, on SQLite or PostgreSQL.
+//!
+//! Every query is written once, in SQL that both engines run. Any number of processes may share a store.
+
+mod blobs;
+mod database;
+mod error;
+mod inbox;
+mod lease;
+mod log;
+mod presence;
+mod runs;
+mod sessions;
+
+pub use blobs::Blobs;
+pub use database::Store;
+pub use error::StoreError;
+pub use inbox::Posted;
+pub use lease::{Lease, Resource};
+pub use log::Log;
+pub use presence::Watch;
+pub use runs::Durability;
+pub use sessions::SessionEntry;

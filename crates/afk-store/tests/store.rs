@@ -1,0 +1,216 @@
+//! The store's contract. It runs on SQLite, and on PostgreSQL when `AFK_TEST_POSTGRES` holds a server's address.
+
+#![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "tests")]
+
+use afk_protocol::*;
+use afk_store::{Durability, Lease, Log, Resource, SessionEntry, Store, StoreError};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tempfile::TempDir;
+
+/// One empty database. Each store opened on it stands for a process.
+struct Database {
+    data: TempDir,
+    postgres: Option<String>,
+}
+
+impl Database {
+    async fn new() -> Self {
+        sqlx::any::install_default_drivers();
+        let mut postgres = None;
+        if let Ok(server) = std::env::var("AFK_TEST_POSTGRES") {
+            let name = format!("test_{}", random_name(12));
+            let mut admin = AnyConnection::connect(&format!("{server}/postgres")).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+                .execute(&mut admin)
+                .await
+                .unwrap();
+            postgres = Some(format!("{server}/{name}"));
+        }
+        // Longer than a socket's address may be, and with characters that mean something in a URL.
+        let prefix = format!("a b%20?#é{}", "x".repeat(100));
+        Self { data: tempfile::Builder::new().prefix(&prefix).tempdir().unwrap(), postgres }
+    }
+
+    async fn try_open(&self) -> Result<Store, StoreError> {
+        match &self.postgres {
+            Some(url) => Store::connect(url, self.data.path()).await,
+            None => Store::open(self.data.path()).await,
+        }
+    }
+
+    async fn open(&self) -> Store {
+        self.try_open().await.unwrap()
+    }
+
+    /// For what only the passing of time, another machine or a later version would do.
+    async fn tamper(&self, sql: &'static str) {
+        let file = url::Url::from_file_path(self.data.path().join("store.db")).unwrap();
+        let url = self.postgres.clone().unwrap_or(format!("sqlite://{}", file.path()));
+        sqlx::raw_sql(sql).execute(&mut AnyConnection::connect(&url).await.unwrap()).await.unwrap();
+    }
+}
+
+async fn take(store: &Store, resource: Resource<'_>) -> Option<Lease> {
+    store.try_lease(resource).await.unwrap().ok()
+}
+
+async fn log_of<E: serde::Serialize + serde::de::DeserializeOwned>(
+    store: &Store,
+    resource: Resource<'_>,
+) -> Log<E> {
+    Log::open(take(store, resource).await.unwrap(), drop).await.unwrap()
+}
+
+fn note(text: &str) -> SessionEvent {
+    SessionEvent::Note { text: text.into() }
+}
+
+fn submitted(root: &str) -> RunEvent {
+    RunEvent::Submitted(RunSpec {
+        task: "Fix it".into(),
+        root: root.into(),
+        target: Branch::new("main"),
+        base: CommitId::new("base"),
+        gate: Gate::default(),
+        land: true,
+        review: false,
+        author: Identity { name: "A".into(), email: "a@example.com".into() },
+        session: SessionId::random(),
+        model: "test/model".into(),
+        limits: Limits { steps: 1, tokens: 1, time_ms: 1 },
+        check_time_ms: 1,
+    })
+}
+
+#[tokio::test]
+async fn any_text_comes_back_in_order_and_from_any_point() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let texts = ["plain", "'); DROP TABLE events; --", "nul \0 and 🙂", &"long".repeat(500_000)];
+    let mut log = log_of(&database.open().await, Resource::Session(&id)).await;
+    let mut written = Vec::new();
+    for text in texts {
+        written.push(log.append(note(text)).await.unwrap());
+    }
+
+    let reader = database.open().await;
+    assert_eq!(written.iter().map(|record| record.seq).collect::<Vec<_>>(), [1, 2, 3, 4]);
+    assert_eq!(reader.events(Resource::Session(&id), 0).await.unwrap(), written);
+    assert_eq!(reader.events(Resource::Session(&id), 3).await.unwrap(), written[3..]);
+}
+
+#[tokio::test]
+async fn ten_processes_open_a_new_store_and_take_turns_at_one_log() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let process = || async {
+        let store = database.open().await;
+        for _ in 0..5 {
+            let lease = store.lease(Resource::Session(&id), || ()).await.unwrap();
+            let mut log = Log::open(lease, drop).await.unwrap();
+            log.append(note("mine")).await.unwrap();
+            log.close().await.unwrap();
+        }
+    };
+    futures_util::future::join_all((0..10).map(|_| process())).await;
+
+    let events = database.open().await.events::<SessionEvent>(Resource::Session(&id), 0).await.unwrap();
+    assert_eq!(events.iter().map(|record| record.seq).collect::<Vec<_>>(), (1..=50).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn a_lease_is_lost_at_once_when_its_holder_on_this_machine_is_gone() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let (holder, other) = (database.open().await, database.open().await);
+    let _lease = take(&holder, Resource::Session(&id)).await.unwrap();
+    database.tamper("UPDATE leases SET expires_at = 0").await;
+    assert!(
+        take(&other, Resource::Session(&id)).await.is_none(),
+        "a live holder keeps it, however long it slept"
+    );
+
+    std::fs::remove_dir_all(database.data.path().join("live")).unwrap();
+    assert!(take(&database.open().await, Resource::Session(&id)).await.is_some());
+}
+
+#[tokio::test]
+async fn a_lease_from_another_machine_times_out_and_its_holder_is_fenced_off() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let (far, near) = (database.open().await, database.open().await);
+    let mut stale = log_of(&far, Resource::Session(&id)).await;
+    database.tamper("UPDATE leases SET machine = 'elsewhere'").await;
+    assert!(take(&near, Resource::Session(&id)).await.is_none());
+
+    database.tamper("UPDATE leases SET expires_at = 1").await;
+    let mut fresh = log_of(&near, Resource::Session(&id)).await;
+
+    assert!(matches!(stale.append(note("late")).await, Err(StoreError::Fenced(_))));
+    stale.close().await.unwrap();
+    assert!(near.owner(Resource::Session(&id)).await.unwrap().is_some());
+    assert_eq!(fresh.append(note("mine")).await.unwrap().seq, 1);
+}
+
+#[tokio::test]
+async fn a_command_wakes_the_owner_and_stays_until_its_events_are_stored() {
+    let (database, id) = (Database::new().await, RunId::random());
+    let (owner, sender) = (database.open().await, database.open().await);
+    let mut log: Log<RunEvent> = log_of(&owner, Resource::Run(&id)).await;
+
+    let waiting = log.wait_for(|command: &RunCommand| *command == RunCommand::Cancel);
+    tokio::try_join!(waiting, sender.post(Resource::Run(&id), &RunCommand::Cancel)).unwrap();
+    let posted = log.inbox().await.unwrap().remove(0);
+
+    // The second event breaks a constraint, which must take the first with it and leave the command.
+    log.commit(&id, vec![submitted("/a"), submitted("/a")], Some(&posted), Durability::Written)
+        .await
+        .unwrap_err();
+    assert_eq!(log.inbox::<RunCommand>().await.unwrap().len(), 1);
+    let records = log.commit(&id, vec![submitted("/a")], Some(&posted), Durability::Synced).await.unwrap();
+    assert_eq!((records[0].seq, log.inbox::<RunCommand>().await.unwrap().len()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_watcher_is_woken_by_each_event() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let (owner, follower) = (database.open().await, database.open().await);
+    let mut log = log_of(&owner, Resource::Session(&id)).await;
+    let mut watch = follower.owner(Resource::Session(&id)).await.unwrap().unwrap();
+    assert!(watch.changed().await);
+
+    log.append(note("news")).await.unwrap();
+
+    assert!(watch.changed().await);
+}
+
+#[tokio::test]
+async fn runs_and_sessions_are_found_by_project_and_by_the_start_of_their_id() {
+    let store = Database::new().await;
+    let store = store.open().await;
+    let (project, ids) = (ProjectId::of("/a".as_ref()), ["aa1", "aa2", "b9z"].map(RunId::new));
+    for (id, root) in ids.iter().zip(["/a", "/b", "/b"]) {
+        log_of(&store, Resource::Run(id))
+            .await
+            .commit(id, vec![submitted(root)], None, Durability::Written)
+            .await
+            .unwrap();
+    }
+    let chat = SessionEntry { id: SessionId::new("chat"), project: project.clone(), run: None };
+    let of_run = SessionEntry { id: SessionId::new("work"), run: Some(ids[0].clone()), ..chat.clone() };
+    for session in [&chat, &chat, &of_run] {
+        store.touch_session(session).await.unwrap();
+    }
+
+    assert_eq!(store.recent_runs(Some(&project), 9).await.unwrap(), ids[..1]);
+    assert_eq!(store.recent_runs(None, 2).await.unwrap().len(), 2);
+    assert_eq!(store.runs_starting("aa").await.unwrap(), ids[..2]);
+    assert_eq!(store.runs_starting("b9z").await.unwrap(), ids[2..]);
+    assert_eq!(store.runs_starting("%").await.unwrap(), []);
+    assert_eq!(store.latest_session(&project).await.unwrap(), Some(chat.id));
+    assert_eq!(store.sessions_starting("wo").await.unwrap(), [of_run]);
+}
+
+#[tokio::test]
+async fn a_store_from_a_later_version_is_refused() {
+    let database = Database::new().await;
+    database.open().await;
+    database.tamper("INSERT INTO migrations VALUES (99)").await;
+    assert!(matches!(database.try_open().await, Err(StoreError::TooNew { .. })));
+}

@@ -1,0 +1,14 @@
+//! A scripted model and a sealed environment, for tests, the demo and benchmarks. Never part of the `afk` binary.
+//!
+//! A helper here that cannot do its job panics and says why, since that is how a test fails.
+
+#![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "this is the outside world of the tests")]
+
+mod model;
+mod postgres;
+pub mod processes;
+mod world;
+
+pub use model::{Request, ScriptedModel, Step};
+pub use postgres::Postgres;
+pub use world::{DUMMY_KEY, Finished, Running, World, program};

@@ -1,0 +1,196 @@
+//! The only changes that afk makes to the user's repository: moving a branch, and adding one.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use afk_protocol::{Branch, Candidate, CommitId, Landing, RunId};
+
+use super::command::{GitCommand, text};
+use super::mirror::candidate_ref;
+use super::{Mirror, Repository};
+use crate::WorkspaceError;
+
+/// Files in a working tree's git directory that show an operation under way, and that name its branch.
+const REBASES: [&str; 2] = ["rebase-merge/head-name", "rebase-apply/head-name"];
+const OTHER_OPERATIONS: [(&str, &str); 3] =
+    [("MERGE_HEAD", "a merge"), ("CHERRY_PICK_HEAD", "a cherry-pick"), ("REVERT_HEAD", "a revert")];
+
+impl Repository {
+    /// Moves `target` from the candidate's base to the candidate, and brings its working tree along.
+    /// Safe to repeat: a landing that was cut short is finished, and one that is done is recognised.
+    pub async fn land(
+        &self,
+        mirror: &Mirror,
+        run: &RunId,
+        target: &Branch,
+        candidate: &Candidate,
+    ) -> Result<Landing, WorkspaceError> {
+        let Candidate { commit, base, .. } = candidate;
+        self.fetch(mirror, run, commit).await?;
+        let Some(tip) = self.tip(target).await? else {
+            return Ok(Landing::Blocked(format!("the branch {target} no longer exists")));
+        };
+        let has_landed = tip != *base && self.contains(&tip, commit).await?;
+        let tree = match self.working_tree_of(target).await? {
+            Ok(tree) => tree,
+            Err(reason) => {
+                return Ok(if has_landed { Landing::Stranded(reason) } else { Landing::Blocked(reason) });
+            }
+        };
+
+        if !has_landed {
+            if tip != *base {
+                return Ok(Landing::Moved);
+            }
+            if let Some(tree) = &tree
+                && let Some(reason) = self.objection(tree, candidate).await?
+            {
+                return Ok(Landing::Blocked(reason));
+            }
+            let swap =
+                self.durable("update-ref").args(["-m", &format!("afk: ship {run}"), &target.full_ref()]);
+            if let Err(error) = swap.args([commit.as_str(), base.as_str()]).run().await {
+                return if self.tip(target).await? == Some(tip) { Err(error) } else { Ok(Landing::Moved) };
+            }
+        }
+
+        let refusal = match &tree {
+            Some(tree) => self.advance(tree, candidate, &[]).await?,
+            None => None,
+        };
+        // Once others have built on the commit, their files are no longer this run's business.
+        Ok(refusal.filter(|_| !has_landed || tip == *commit).map_or(Landing::Landed, Landing::Stranded))
+    }
+
+    /// Makes `branch` at `commit`, or finds it there already. Returns false if it is somewhere else.
+    pub async fn add_branch(
+        &self,
+        mirror: &Mirror,
+        run: &RunId,
+        branch: &Branch,
+        commit: &CommitId,
+    ) -> Result<bool, WorkspaceError> {
+        if let Some(tip) = self.tip(branch).await? {
+            return Ok(tip == *commit);
+        }
+        self.fetch(mirror, run, commit).await?;
+        // Unlike `update-ref`, this refuses a name that git's other commands could not use.
+        self.durable("branch").args(["--no-track", "--", branch.as_str(), commit.as_str()]).run().await?;
+        Ok(true)
+    }
+
+    async fn fetch(&self, mirror: &Mirror, run: &RunId, commit: &CommitId) -> Result<(), WorkspaceError> {
+        let flags =
+            ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--"];
+        self.durable("fetch").args(flags).arg(&mirror.path).arg(candidate_ref(run, commit)).run().await
+    }
+
+    /// By default git syncs neither loose objects nor refs.
+    fn durable(&self, subcommand: &'static str) -> GitCommand {
+        self.git.with(&self.root, subcommand, &["core.fsync=loose-object,reference".to_owned()])
+    }
+
+    /// The working tree that has the branch checked out, or why the branch must be left alone for now.
+    async fn working_tree_of(
+        &self,
+        branch: &Branch,
+    ) -> Result<Result<Option<PathBuf>, String>, WorkspaceError> {
+        let listing = self.command("worktree").args(["list", "--porcelain", "-z"]).fields().await?;
+        let mut found = None;
+        for record in listing.split(String::is_empty) {
+            let Some(path) =
+                record.first().and_then(|field| field.strip_prefix("worktree ")).map(PathBuf::from)
+            else {
+                continue;
+            };
+            let is_on_branch = record.contains(&format!("branch {}", branch.full_ref()));
+            if !path.exists() || !(is_on_branch || record.iter().any(|field| field == "detached")) {
+                continue;
+            }
+            let git_dir =
+                PathBuf::from(self.git.at(&path, "rev-parse").arg("--absolute-git-dir").line().await?);
+            let names_branch = |file: &&str| {
+                std::fs::read(git_dir.join(file)).is_ok_and(|name| text(&name) == branch.full_ref())
+            };
+            let other = OTHER_OPERATIONS.iter().find(|(file, _)| is_on_branch && git_dir.join(file).exists());
+            if let Some(operation) =
+                REBASES.iter().any(names_branch).then_some("a rebase").or(other.map(|(_, name)| *name))
+            {
+                return Ok(Err(format!(
+                    "{operation} is under way on {branch} in {}; finish or abort it",
+                    path.display()
+                )));
+            }
+            found = found.or(is_on_branch.then_some(path));
+        }
+        Ok(Ok(found))
+    }
+
+    /// Why the working tree cannot take the change without harm to the user's uncommitted work.
+    async fn objection(&self, tree: &Path, candidate: &Candidate) -> Result<Option<String>, WorkspaceError> {
+        let is_changed = |path: &str| {
+            let path = Path::new(path);
+            candidate
+                .files
+                .iter()
+                .any(|file| Path::new(&file.path).starts_with(path) || path.starts_with(&file.path))
+        };
+        let flags = [
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored=matching",
+            "--ignore-submodules=all",
+        ];
+        let entries = self.git.at(tree, "status").args(flags).fields().await?;
+        // Git would overwrite an ignored file without a word. An ignored folder matters only if the file is there.
+        let is_at_risk = |path: &&str| match path.ends_with('/') {
+            true => candidate.files.iter().any(|file| {
+                let overlaps = file.path.starts_with(*path) || Path::new(path).starts_with(&file.path);
+                overlaps && tree.join(&file.path).symlink_metadata().is_ok()
+            }),
+            false => is_changed(path),
+        };
+        let at_risk: Vec<&str> =
+            entries.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk).take(10).collect();
+        if !at_risk.is_empty() {
+            let (paths, place) = (at_risk.join(", "), tree.display());
+            return Ok(Some(format!(
+                "you have uncommitted work in {paths} (in {place}); commit, stash or move it"
+            )));
+        }
+        self.advance(tree, candidate, &["--dry-run"]).await
+    }
+
+    /// A two-way merge from base to candidate, as `git switch` does: the user's other edits stay as they are.
+    /// Returns git's refusal, if it refuses.
+    async fn advance(
+        &self,
+        tree: &Path,
+        candidate: &Candidate,
+        flags: &[&str],
+    ) -> Result<Option<String>, WorkspaceError> {
+        let mut refusal = String::new();
+        // Editors and shell prompts take the index's lock for a moment, at any time.
+        for _ in 0..20 {
+            self.git
+                .at(tree, "update-index")
+                .args(["-q", "--ignore-submodules", "--refresh"])
+                .output()
+                .await?;
+            let merge = self.git.at(tree, "read-tree").args(["-m", "-u"]).args(flags);
+            let output = merge.args([candidate.base.as_str(), candidate.commit.as_str()]).output().await?;
+            if output.status.success() {
+                return Ok(None);
+            }
+            refusal = text(&output.stderr);
+            if !refusal.contains("index.lock") {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        let first_line = refusal.lines().next().unwrap_or_default();
+        Ok(Some(first_line.trim_start_matches("error: ").trim_start_matches("fatal: ").to_owned()))
+    }
+}

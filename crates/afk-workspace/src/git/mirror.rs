@@ -1,0 +1,184 @@
+//! A project's private bare repository, which holds bases and candidates.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use afk_config::Config;
+use afk_protocol::{Branch, CommitId, ContentHash, FileChange, Identity, RunId, TreeId};
+
+use super::Repository;
+use super::command::{Git, GitCommand, failure, text};
+use crate::{WorkspaceError, remove_tree};
+
+/// Never part of a change, even where the project forgot to say so. Its own `.gitignore` can overrule these.
+const LITTER: &str = "__pycache__/\n*.pyc\n*.egg-info/\nnode_modules/\n.DS_Store\n";
+
+pub struct Mirror {
+    pub(super) git: Git,
+    pub(super) path: PathBuf,
+    global_ignore: PathBuf,
+}
+
+pub struct Merge {
+    /// With conflict markers in the paths that conflict.
+    pub tree: TreeId,
+    pub conflicts: Vec<String>,
+}
+
+impl Mirror {
+    /// Names the mirror. It exists after the first [`Mirror::import`].
+    pub fn new(git: Git, config: &Config) -> Self {
+        Self {
+            git,
+            path: config.dirs.data.join("mirrors").join(format!("{}.git", config.project.id)),
+            global_ignore: config.dirs.config.with_file_name("git").join("ignore"),
+        }
+    }
+
+    pub fn objects(&self) -> PathBuf {
+        self.path.join("objects")
+    }
+
+    /// A command on the mirror alone, or with the working tree that `folder` is the top of.
+    pub(super) fn command_in(&self, folder: &Path, subcommand: &'static str) -> GitCommand {
+        self.git.at(folder, subcommand).env("GIT_DIR", &self.path).without_user_config().dying_with_afk()
+    }
+
+    pub(super) fn command(&self, subcommand: &'static str) -> GitCommand {
+        self.command_in(&self.path, subcommand)
+    }
+
+    /// Copies a branch from the user's repository and returns its tip. One process at a time may do this.
+    pub async fn import(&self, repository: &Repository, branch: &Branch) -> Result<CommitId, WorkspaceError> {
+        if !self.path.exists() {
+            self.create(repository).await?;
+        }
+        // Hashed, since `fix` and `fix/typo` cannot both be refs, and the user may have had each in turn.
+        let copy = format!("refs/bases/{}", ContentHash::of(branch.as_str().as_bytes()));
+        // With the user's config, which says whose repositories they trust. A fetch runs no filter.
+        let fetch = self.git.at(&self.path, "fetch").env("GIT_DIR", &self.path).dying_with_afk();
+        let fetch = fetch.args([
+            "--quiet",
+            "--update-shallow",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--no-prune",
+            "--",
+        ]);
+        let fetch = fetch.arg(&repository.root).arg(format!("+{}:{copy}", branch.full_ref()));
+        let ((), excludes) = tokio::try_join!(fetch.run(), repository.private_excludes(&self.global_ignore))?;
+
+        let (file, excludes) = (self.path.join("info/exclude"), [LITTER.as_bytes(), &excludes].concat());
+        if fs::read(&file).ok().as_ref() != Some(&excludes) {
+            let new = file.with_extension("new");
+            fs::write(&new, excludes)
+                .and_then(|()| fs::rename(new, &file))
+                .map_err(WorkspaceError::io(&file))?;
+        }
+        Ok(CommitId::new(self.command("rev-parse").arg(copy).line().await?))
+    }
+
+    async fn create(&self, repository: &Repository) -> Result<(), WorkspaceError> {
+        let format = repository.command("rev-parse").arg("--show-object-format").line().await?;
+        let new = self.path.with_extension("new");
+        let failed = WorkspaceError::io(&self.path);
+        remove_tree(&new).and_then(|()| fs::create_dir_all(new.join("info"))).map_err(&failed)?;
+        let init = self.git.at(&new, "init").without_user_config().dying_with_afk();
+        init.args(["--quiet", "--bare", "--template=", "--object-format", &format]).run().await?;
+        fs::rename(&new, &self.path).map_err(failed)
+    }
+
+    pub async fn tree_of(&self, commit: &CommitId) -> Result<TreeId, WorkspaceError> {
+        Ok(TreeId::new(self.command("rev-parse").arg(format!("{commit}^{{tree}}")).line().await?))
+    }
+
+    /// `None` if the commit has no such file.
+    pub async fn read(&self, commit: &CommitId, path: &str) -> Result<Option<Vec<u8>>, WorkspaceError> {
+        let reply = self.command("cat-file").args(["--batch=%(objecttype)", "--follow-symlinks"]);
+        let reply = reply.input(format!("{commit}:{path}\n")).bytes().await?;
+        Ok(reply.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")).map(<[u8]>::to_vec))
+    }
+
+    /// Makes a commit, signed if `signer` is given and its user signs theirs. [`Mirror::keep`] preserves it.
+    pub async fn commit(
+        &self,
+        tree: &TreeId,
+        parent: &CommitId,
+        message: &str,
+        author: &Identity,
+        signer: Option<&Repository>,
+    ) -> Result<CommitId, WorkspaceError> {
+        let signing = match signer {
+            Some(repository) => repository.signing().await?,
+            None => None,
+        };
+        let mut command = self.git.with(&self.path, "commit-tree", signing.as_deref().unwrap_or_default());
+        command = command.env("GIT_DIR", &self.path).without_user_config().dying_with_afk();
+        for role in ["AUTHOR", "COMMITTER"] {
+            command = command
+                .env(&format!("GIT_{role}_NAME"), &author.name)
+                .env(&format!("GIT_{role}_EMAIL"), &author.email);
+        }
+        let command = command.args(signing.map(|_| "-S")).args(["-p", parent.as_str(), tree.as_str()]);
+        Ok(CommitId::new(command.input(message).line().await?))
+    }
+
+    pub async fn keep(&self, run: &RunId, commit: &CommitId) -> Result<(), WorkspaceError> {
+        self.command("update-ref").args([&candidate_ref(run, commit), commit.as_str()]).run().await
+    }
+
+    pub async fn changes(&self, base: &CommitId, tree: &TreeId) -> Result<Vec<FileChange>, WorkspaceError> {
+        let flags = ["-r", "-z", "--numstat", "--no-renames", base.as_str(), tree.as_str()];
+        let parse = |entry: &String| {
+            let mut parts = entry.splitn(3, '\t');
+            // A binary file has dashes for counts.
+            let (added, removed) = (parts.next()?.parse().unwrap_or(0), parts.next()?.parse().unwrap_or(0));
+            Some(FileChange { path: parts.next()?.to_owned(), added, removed })
+        };
+        Ok(self.command("diff-tree").args(flags).fields().await?.iter().filter_map(parse).collect())
+    }
+
+    /// A patch that `git apply` takes.
+    pub async fn patch(&self, base: &CommitId, tree: &TreeId) -> Result<Vec<u8>, WorkspaceError> {
+        self.command("diff-tree").args(["-p", "--binary", "-M", base.as_str(), tree.as_str()]).bytes().await
+    }
+
+    /// Applies the one commit `change`, whose parent is `base`, to `onto`.
+    pub async fn merge(
+        &self,
+        change: &CommitId,
+        base: &CommitId,
+        onto: &CommitId,
+    ) -> Result<Merge, WorkspaceError> {
+        // A stand-in for `onto` that descends from `base` fixes the merge base, even if history was rewritten.
+        let afk = Identity { name: "afk".to_owned(), email: "afk@localhost".to_owned() };
+        let stand_in = self.commit(&self.tree_of(onto).await?, base, "", &afk, None).await?;
+        let flags =
+            ["--write-tree", "-z", "--name-only", "--no-messages", stand_in.as_str(), change.as_str()];
+        let output = self.command("merge-tree").args(flags).output().await?;
+
+        let listing = text(&output.stdout);
+        let mut fields = listing.split('\0').filter(|field| !field.is_empty()).map(str::to_owned);
+        let (Some(code @ (0 | 1)), Some(tree)) = (output.status.code(), fields.next()) else {
+            return Err(failure("merge-tree", &output));
+        };
+        let mut conflicts: Vec<String> = fields.collect();
+        // Some conflicts, such as a folder renamed two ways, are in no one file.
+        if code == 1 && conflicts.is_empty() {
+            conflicts.push(".".to_owned());
+        }
+        Ok(Merge { tree: TreeId::new(tree), conflicts })
+    }
+
+    /// Those of `paths` that still hold markers from [`Mirror::merge`].
+    pub async fn unresolved(&self, tree: &TreeId, paths: &[String]) -> Result<Vec<String>, WorkspaceError> {
+        let search =
+            self.command("grep").args(["-lzE", "^(<{7}|>{7}) [0-9a-f]{40}", tree.as_str(), "--"]).args(paths);
+        let listing = text(&search.answer().await?.unwrap_or_default());
+        Ok(listing.split('\0').filter_map(|entry| Some(entry.split_once(':')?.1.to_owned())).collect())
+    }
+}
+
+pub(super) fn candidate_ref(run: &RunId, commit: &CommitId) -> String {
+    format!("refs/runs/{run}/{commit}")
+}

@@ -1,0 +1,14 @@
+//! afk's own git: the private mirror, throwaway checkouts, and careful use of the user's repository.
+
+mod checkout;
+mod command;
+mod landing;
+mod layout;
+mod mirror;
+mod repository;
+
+pub use checkout::Checkout;
+pub use command::Git;
+pub use layout::{GitDirs, git_dirs};
+pub use mirror::{Merge, Mirror};
+pub use repository::Repository;

@@ -1,0 +1,23 @@
+//! Processes, sandboxes and git: everything that touches the machine, and all of afk's Unix-only code.
+//!
+//! A [`Workspace`] is the one way to run a command or touch a file on an agent's behalf. It talks to a
+//! [`warden`], a second afk process that lives inside the sandbox and dies with its owner.
+
+mod error;
+mod executor;
+mod folders;
+pub mod git;
+mod output;
+mod programs;
+mod sandbox;
+pub mod warden;
+mod wire;
+mod workspace;
+
+pub use error::WorkspaceError;
+pub use folders::remove_tree;
+pub use output::Output;
+pub use programs::host_program;
+pub use sandbox::{Plan, Site, credential_stores, gaps, is_protected};
+pub use wire::{Found, Hit, JobId, Progress, Query, Search, Undone, Wait};
+pub use workspace::{Started, Workspace, shell};

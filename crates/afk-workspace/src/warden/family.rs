@@ -1,0 +1,64 @@
+//! Keeping every descendant within reach, and ending them all.
+
+use std::ffi::CStr;
+use std::io;
+
+use rustix::io::Errno;
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
+
+/// Leaves the user's terminal, and on Linux adopts every orphan below, even one that calls `setsid`.
+///
+/// `name` leaves out "afk", so that `pkill afk` does not take away the process that cleans up.
+pub(super) fn become_head(name: &CStr) -> io::Result<()> {
+    // A group's leader cannot start a session, so it first steps into its parent's group.
+    if process::setsid().is_err()
+        && let Ok(group) = process::getpgid(process::getppid())
+    {
+        let _ = process::setpgid(None, Some(group)).and_then(|()| process::setsid());
+    }
+    #[cfg(target_os = "linux")]
+    {
+        process::set_child_subreaper(Some(process::getpid()))?;
+        // Commands run as the same user, and could otherwise trace this process or take its socket.
+        process::set_dumpable_behavior(process::DumpableBehavior::NotDumpable)?;
+        rustix::thread::set_name(name)?;
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = name;
+    Ok(())
+}
+
+pub(super) fn has_children() -> bool {
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    !matches!(process::waitid(WaitId::All, peek), Err(Errno::CHILD))
+}
+
+/// Kills children until none is left. Theirs are adopted as they die, and go in the next round.
+pub(super) fn end_descendants() {
+    while has_children() {
+        let mut killed = false;
+        for child in children() {
+            let _ = process::kill_process_group(child, Signal::KILL);
+            killed |= process::kill_process(child, Signal::KILL).is_ok();
+        }
+        // What is left belongs to another user, as after `sudo`.
+        if !killed {
+            return;
+        }
+        let _ = process::wait(WaitOptions::empty());
+        while let Ok(Some(_)) = process::wait(WaitOptions::NOHANG) {}
+    }
+}
+
+/// Empty where there is no `/proc`; jobs are then ended by process group alone.
+fn children() -> Vec<Pid> {
+    let me = process::getpid().as_raw_nonzero().to_string();
+    let child = |entry: std::fs::DirEntry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        // The fields are: pid (name) state parent. The name may hold anything.
+        let stat = String::from_utf8_lossy(&stat);
+        (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
+    };
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+}

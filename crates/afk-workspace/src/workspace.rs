@@ -1,0 +1,153 @@
+//! A folder in which commands run and files are touched, under one policy.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use afk_config::{Config, SandboxBackend};
+use afk_protocol::ContentHash;
+use bytes::Bytes;
+use tokio::sync::{Mutex, OnceCell};
+
+use crate::WorkspaceError;
+use crate::executor::Executor;
+use crate::sandbox::{self, Furnishing, Plan};
+use crate::wire::{Found, JobId, Progress, Reply, Request, Search, Wait};
+
+/// How long past its deadline a warden may take to answer, before it counts as hung.
+const GRACE: Duration = Duration::from_secs(30);
+
+/// The command line that runs `line` in the shell.
+pub fn shell(line: &str) -> Vec<String> {
+    vec!["bash".to_owned(), "-c".to_owned(), line.to_owned()]
+}
+
+/// Facts about a workspace that are known once it has started.
+#[derive(Clone, Debug)]
+pub struct Started {
+    /// Absent outside a sandbox.
+    pub backend: Option<SandboxBackend>,
+    /// The private temporary folder, as commands see it.
+    pub temp: Option<PathBuf>,
+    /// Why better backends were passed over.
+    pub passed_over: Vec<String>,
+}
+
+struct Running {
+    executor: Executor,
+    started: Started,
+    furnished: OnceCell<()>,
+}
+
+/// The sandbox is entered once, at first use, so a server that one command starts is there for the next.
+/// Files are read and written inside it too: tools and commands see the same files under the same rules.
+pub struct Workspace {
+    config: Arc<Config>,
+    plan: Plan,
+    running: Mutex<Option<Arc<Running>>>,
+}
+
+macro_rules! expect {
+    ($reply:expr, $variant:path) => {
+        match $reply {
+            $variant(value) => Ok(value),
+            _ => Err(WorkspaceError::Refused("the warden answered a different question".to_owned())),
+        }
+    };
+}
+
+impl Workspace {
+    pub fn new(config: Arc<Config>, plan: Plan) -> Self {
+        Self { config, plan, running: Mutex::new(None) }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.plan.is_sandboxed(&self.config)
+    }
+
+    /// Starts the workspace now, to learn before anything is spent whether it can start at all.
+    pub async fn start(&self) -> Result<Started, WorkspaceError> {
+        Ok(self.running().await?.started.clone())
+    }
+
+    /// Ends every process in the workspace. It starts afresh if it is used again.
+    pub async fn close(&self) {
+        if let Some(running) = self.running.lock().await.take() {
+            running.executor.close().await;
+        }
+    }
+
+    /// Runs a command with no terminal and no input.
+    pub async fn run(&self, argv: Vec<String>, wait: Wait) -> Result<Progress, WorkspaceError> {
+        let running = self.running().await?;
+        if running.started.backend.is_some() {
+            // This needs git, so it is left until a command needs it.
+            let furnish = || async {
+                let furnishing = Furnishing::gather(&self.config, &self.plan).await;
+                running.executor.request(&Request::Furnish(furnishing)).await.map(drop)
+            };
+            running.furnished.get_or_try_init(furnish).await?;
+        }
+        self.progress(Request::Start { argv, wait }, wait).await
+    }
+
+    pub async fn wait(&self, job: JobId, wait: Wait) -> Result<Progress, WorkspaceError> {
+        self.progress(Request::Wait { job, wait }, wait).await
+    }
+
+    /// The absolute path with every link followed, whether or not anything is there.
+    pub async fn resolve(&self, path: &Path) -> Result<PathBuf, WorkspaceError> {
+        let path = self.config.dirs.expand(path, &self.plan.workdir);
+        expect!(self.request(Request::Resolve { path }).await?, Reply::Path)
+    }
+
+    /// `None` if there is no such file.
+    pub async fn read(&self, path: &Path) -> Result<Option<Bytes>, WorkspaceError> {
+        expect!(self.request(Request::Read { path: path.to_owned() }).await?, Reply::Content)
+    }
+
+    /// Writes the file in place, if it is still as `expected`; `None` expects no file.
+    pub async fn write(
+        &self,
+        path: &Path,
+        content: Vec<u8>,
+        expected: Option<ContentHash>,
+    ) -> Result<(), WorkspaceError> {
+        self.request(Request::Write { path: path.to_owned(), content: content.into(), expected })
+            .await
+            .map(drop)
+    }
+
+    pub async fn search(&self, search: Search) -> Result<Found, WorkspaceError> {
+        expect!(self.request(Request::Search(search)).await?, Reply::Found)
+    }
+
+    async fn progress(&self, request: Request, wait: Wait) -> Result<Progress, WorkspaceError> {
+        let patience = match wait {
+            Wait::ThenLeave(time) | Wait::ThenKill(time) => time + GRACE,
+            Wait::KillNow => GRACE,
+        };
+        let Ok(reply) = tokio::time::timeout(patience, self.request(request)).await else {
+            self.close().await;
+            return Err(WorkspaceError::Gone(" (it had stopped answering)".to_owned()));
+        };
+        expect!(reply?, Reply::Progress)
+    }
+
+    async fn request(&self, request: Request) -> Result<Reply, WorkspaceError> {
+        self.running().await?.executor.request(&request).await
+    }
+
+    async fn running(&self) -> Result<Arc<Running>, WorkspaceError> {
+        let mut slot = self.running.lock().await;
+        if let Some(running) = slot.as_ref().filter(|running| running.executor.is_alive()) {
+            return Ok(running.clone());
+        }
+        let (executor, started) = sandbox::enter(&self.config, &self.plan).await?;
+        Ok(slot.insert(Arc::new(Running { executor, started, furnished: OnceCell::new() })).clone())
+    }
+}

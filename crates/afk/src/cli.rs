@@ -1,0 +1,119 @@
+//! The command line: the list of commands, and the flags that several share.
+
+use std::path::PathBuf;
+
+use afk_config::{Settings, Span};
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::*;
+use crate::{Context, Exit, Failure};
+
+/// Hand a coding task to an agent, walk away, and come back to a proven, landed change.
+#[derive(Parser)]
+#[command(
+    name = "afk",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  afk config setup
+  afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
+  afk chat \"Where is the retry logic?\"
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for you or for quota, 130 or 143 on a signal."
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Shared options")]
+pub(crate) struct Shared {
+    /// Work in this folder instead of the current one
+    #[arg(long, global = true, value_name = "PATH")]
+    pub workspace: Option<PathBuf>,
+    /// Print one JSON document; progress goes to standard error
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Do not ask for confirmation. Only `afk trust --yes` grants trust
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+}
+
+macro_rules! commands {
+    ($($variant:ident($module:ident)),* $(,)?) => {
+        #[derive(Subcommand)]
+        pub(crate) enum Command {
+            $($variant($module::Args)),*
+        }
+
+        impl Command {
+            pub(crate) async fn run(self, context: &Context) -> Result<Exit, Failure> {
+                match self {
+                    $(Self::$variant(args) => Box::pin($module::run(args, context)).await),*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Ship(ship),
+    Chat(chat),
+    Runs(runs),
+    Status(status),
+    Logs(logs),
+    Diff(diff),
+    Checkout(checkout),
+    Resume(resume),
+    Answer(answer),
+    Approve(approve),
+    Reject(reject),
+    Cancel(cancel),
+    Config(config),
+    Auth(auth),
+    Trust(trust),
+    Doctor(doctor),
+}
+
+impl Command {
+    pub(crate) fn prints_json(&self) -> bool {
+        matches!(self, Self::Chat(args) if args.prints_json())
+    }
+}
+
+/// Which agent works, and for how long.
+#[derive(Args)]
+#[command(next_help_heading = "Agent")]
+pub(crate) struct AgentFlags {
+    /// PROVIDER/MODEL, or an alias: sonnet, opus, haiku, gpt, deepseek
+    #[arg(long, short)]
+    pub model: Option<String>,
+    /// What drives the session [default: native]
+    #[arg(long, value_name = "NAME")]
+    runtime: Option<String>,
+    /// Stop after this many replies from the model [default: 1000]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// Stop after this many tokens, not counting cache reads [default: 20000000]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
+    /// Stop after the agent has worked this long, such as 90s or 2h [default: 4h]
+    #[arg(long, value_name = "TIME")]
+    max_time: Option<Span>,
+}
+
+impl AgentFlags {
+    pub(crate) fn apply(&self, settings: &mut Settings) {
+        let limits = &mut settings.limits;
+        limits.steps = self.max_steps.unwrap_or(limits.steps);
+        limits.tokens = self.max_tokens.unwrap_or(limits.tokens);
+        limits.time = self.max_time.unwrap_or(limits.time);
+        if let Some(runtime) = &self.runtime {
+            settings.runtime.name.clone_from(runtime);
+        }
+    }
+}

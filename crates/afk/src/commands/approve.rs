@@ -1,0 +1,18 @@
+use afk_protocol::RunCommand;
+
+use crate::driving::steer;
+use crate::{Context, Exit, Failure};
+
+/// Let a proven change that awaits approval land
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A run's id, or the start of it
+    run: String,
+}
+
+pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
+    let store = context.store().await?;
+    let run = context.find_run(&store, Some(&args.run)).await?;
+    let commit = run.candidate.as_ref().map_or(run.base(), |candidate| &candidate.commit).clone();
+    Ok(steer(context, &store, &run, Some(RunCommand::Approve { commit })).await?.1)
+}

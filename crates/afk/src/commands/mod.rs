@@ -1,0 +1,19 @@
+//! One file for each command. The doc comment of its `Args` is its help.
+
+pub(crate) mod answer;
+pub(crate) mod approve;
+pub(crate) mod auth;
+pub(crate) mod cancel;
+pub(crate) mod chat;
+pub(crate) mod checkout;
+pub(crate) mod config;
+mod config_setup;
+pub(crate) mod diff;
+pub(crate) mod doctor;
+pub(crate) mod logs;
+pub(crate) mod reject;
+pub(crate) mod resume;
+pub(crate) mod runs;
+pub(crate) mod ship;
+pub(crate) mod status;
+pub(crate) mod trust;

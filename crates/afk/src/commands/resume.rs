@@ -1,0 +1,30 @@
+use afk_line::accept;
+use afk_protocol::RunCommand;
+
+use crate::driving::steer;
+use crate::{Context, Exit, Failure};
+
+/// Go on with a run that was interrupted, stopped or failed
+///
+/// An interrupted run picks up where it was. One that stopped at a limit or failed gets a new allowance of
+/// steps, tokens, time and repairs.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A run's id, or the start of it [default: this project's latest]
+    run: Option<String>,
+    /// Go on with another model
+    #[arg(long, short)]
+    model: Option<String>,
+}
+
+pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
+    let store = context.store().await?;
+    let run = context.find_run(&store, args.run.as_deref()).await?;
+    let model = match &args.model {
+        Some(wanted) => Some(context.daemon_of(&run, &store)?.model(Some(wanted))?.name),
+        None => None,
+    };
+    // A run that is merely interrupted needs no command, and one that waits for an answer is only shown again.
+    let command = Some(RunCommand::Resume { model }).filter(|command| accept(&run, command).is_ok());
+    Ok(steer(context, &store, &run, command).await?.1)
+}

@@ -1,0 +1,91 @@
+use afk_config::Span;
+use afk_daemon::{Request, Submission};
+use afk_protocol::{Branch, Check, Gate, RunId};
+
+use crate::cli::AgentFlags;
+use crate::context::text_of;
+use crate::driving::Driver;
+use crate::ui::text::{one_line, plain};
+use crate::ui::{self, field, style};
+use crate::{Context, Exit, Failure};
+
+/// Take a task down the line: build it, prove it, land it
+///
+/// An agent works in a sandboxed checkout of the target branch. afk then runs the checks itself on a clean copy,
+/// sends a failure back to the agent up to three times, and lands the change as one commit. Your uncommitted
+/// work is never touched.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
+  afk ship \"Add a --quiet flag\" --install \"npm ci\" --check \"npm run lint\" --check \"npm test\"
+  afk ship - --onto release --no-land < task.md")]
+pub(crate) struct Args {
+    /// What should ship, as you would tell a colleague; `-` reads it from standard input
+    #[arg(required = true)]
+    task: Vec<String>,
+    /// A command that must pass; can be repeated [default: `checks` in the branch's afk-dev.config.json]
+    #[arg(long, value_name = "COMMAND")]
+    check: Vec<String>,
+    /// A command that prepares a fresh checkout, for the agent and for the checks; can be repeated
+    #[arg(long, value_name = "COMMAND")]
+    install: Vec<String>,
+    /// The branch to start from and land on [default: the repository's default branch]
+    #[arg(long, value_name = "BRANCH")]
+    onto: Option<String>,
+    /// Leave the proven change on a new branch, afk/RUN
+    #[arg(long)]
+    no_land: bool,
+    /// Wait for `afk approve` once the change is proven
+    #[arg(long, conflicts_with = "no_land")]
+    review: bool,
+    /// How long each check or install command may take [default: 30m]
+    #[arg(long, value_name = "TIME")]
+    check_time: Option<Span>,
+    #[command(flatten)]
+    agent: AgentFlags,
+}
+
+pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
+    let commands = |lines: Vec<String>| lines.into_iter().map(Check::Shell).collect();
+    let request = Request {
+        task: text_of(&args.task, "task")?,
+        onto: args.onto.map(Branch::new),
+        gate: Gate { install: commands(args.install), checks: commands(args.check) },
+        land: !args.no_land,
+        review: args.review,
+        model: args.agent.model.clone(),
+    };
+    let mut config = context.config()?;
+    args.agent.apply(&mut config.settings);
+    config.settings.limits.check_time = args.check_time.unwrap_or(config.settings.limits.check_time);
+
+    let driver = Driver::new(context, config, &context.store().await?)?;
+    let submission = driver.coordinator.daemon().survey(request).await?;
+    let id = driver.coordinator.submit(submission.spec.clone()).await?;
+    announce(&id, &submission);
+    Ok(driver.drive(&id).await?.1)
+}
+
+fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
+    let list = |commands: &[Check]| {
+        commands.iter().map(|check| one_line(&check.to_string(), 100)).collect::<Vec<_>>().join("\n")
+    };
+    let branch = plain(spec.target.as_str());
+    let target = match (spec.land, spec.review) {
+        (false, _) => format!("a new branch, afk/{id}"),
+        (true, true) => format!("{branch}, once you approve"),
+        (true, false) => branch.to_string(),
+    };
+
+    let mut lines = vec![
+        format!("{} {}", style(format!("run {id}:")).bold(), one_line(&spec.task, 100)),
+        field("base", format!("{branch} at {}", style(spec.base.short()).yellow())),
+        field("target", target),
+        field("model", plain(&spec.model)),
+    ];
+    lines.extend((!gate.install.is_empty()).then(|| field("install", list(&gate.install))));
+    lines.push(field("checks", list(&gate.checks)));
+    lines.extend(notices.iter().map(|notice| field("note", style(plain(notice)).yellow())));
+    ui::note(lines.join("\n") + "\n");
+}

@@ -1,0 +1,127 @@
+//! The process's surroundings, read once and handed to the libraries.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use afk_config::{Config, Dirs, Environment, Project};
+use afk_daemon::LocalDaemon;
+use afk_line::Run;
+use afk_protocol::Observer;
+use afk_store::Store;
+
+use crate::cli::Shared;
+use crate::{Failure, ui};
+
+const MAX_INPUT_BYTES: u64 = 8 << 20;
+
+pub(crate) struct Context {
+    pub json: bool,
+    pub yes: bool,
+    pub dirs: Dirs,
+    env: Environment,
+    cwd: PathBuf,
+    workspace: PathBuf,
+}
+
+impl Context {
+    #[expect(clippy::disallowed_methods, reason = "this is the one place that looks")]
+    pub(crate) fn capture(shared: Shared) -> Result<Self, Failure> {
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let env: Environment = variables.collect();
+        let cwd = std::env::current_dir()
+            .map_err(|error| Failure::new(format!("cannot use the current folder: {error}")))?;
+        let workspace = cwd.join(shared.workspace.unwrap_or_default());
+        Ok(Self { json: shared.json, yes: shared.yes, dirs: Dirs::new(&env)?, env, cwd, workspace })
+    }
+
+    pub(crate) fn project(&self) -> Result<Project, Failure> {
+        Ok(Project::find(&self.workspace, &self.dirs.home)?)
+    }
+
+    /// The settings of the project that the user is in, with nothing said about them.
+    pub(crate) fn quiet_config(&self) -> Result<Config, Failure> {
+        self.config_at(&self.workspace)
+    }
+
+    /// The settings for starting work, after telling the user which of them will not apply.
+    pub(crate) fn config(&self) -> Result<Config, Failure> {
+        let config = self.quiet_config()?;
+        config.warnings.iter().for_each(|warning| ui::warn(warning));
+        if let Some(keys) = config.withheld_keys() {
+            ui::warn(&format!(
+                "ignoring project settings that you have not trusted: {keys} (see `afk trust`)"
+            ));
+        }
+        Ok(config)
+    }
+
+    pub(crate) fn config_at(&self, workspace: &Path) -> Result<Config, Failure> {
+        Ok(Config::load(self.env.clone(), &self.cwd, workspace)?)
+    }
+
+    pub(crate) async fn store(&self) -> Result<Store, Failure> {
+        Ok(Store::open(&self.dirs.data).await?)
+    }
+
+    pub(crate) fn daemon(
+        &self,
+        config: Config,
+        store: &Store,
+        observer: Observer,
+    ) -> Result<LocalDaemon, Failure> {
+        // On Linux this still names the running binary after an upgrade has replaced the file.
+        let afk = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, afk))
+    }
+
+    /// A daemon for looking at a run's work, wherever its project is.
+    pub(crate) fn daemon_of(&self, run: &Run, store: &Store) -> Result<LocalDaemon, Failure> {
+        self.daemon(self.config_at(&run.spec.root)?, store, Arc::new(|_| ()))
+    }
+
+    /// The run whose id starts with `name`, or with no name this project's latest.
+    pub(crate) async fn find_run(&self, store: &Store, name: Option<&str>) -> Result<Run, Failure> {
+        let ids = match name {
+            Some("") => Vec::new(),
+            Some(name) => store.runs_starting(&name.trim_start_matches("afk/").to_ascii_lowercase()).await?,
+            None => store.recent_runs(Some(&self.project()?.id), 1).await?,
+        };
+        let missing = || match name {
+            Some(name) => {
+                Failure::usage(format!("there is no run `{name}`")).hint("`afk runs --all` lists them")
+            }
+            None => Failure::usage("this project has no runs")
+                .hint("start one with `afk ship TASK --check COMMAND`"),
+        };
+        match &ids[..] {
+            [] => Err(missing()),
+            [id] => Run::load(store, id).await?.ok_or_else(missing),
+            _ => Err(Failure::usage("more than one run starts that way").hint("give more of the id")),
+        }
+    }
+
+    /// Whether a person is there to answer a prompt.
+    pub(crate) fn can_ask(&self) -> bool {
+        std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+}
+
+/// The words of a prompt, task or answer as one text; a lone `-` stands for standard input.
+pub(crate) fn text_of(words: &[String], what: &str) -> Result<String, Failure> {
+    let text = if words == ["-"] { standard_input()? } else { words.join(" ") };
+    match text.trim() {
+        "" => Err(Failure::usage(format!("the {what} is empty"))),
+        _ => Ok(text.trim_end().to_owned()),
+    }
+}
+
+pub(crate) fn standard_input() -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    if std::io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_INPUT_BYTES {
+        return Err(Failure::usage("standard input is larger than the limit of 8 MiB")
+            .hint("put it in a file and name that"));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

@@ -1,0 +1,41 @@
+//! The `afk` command: reads the environment, wires the libraries together, and picks the exit code.
+
+mod cli;
+mod commands;
+mod context;
+mod driving;
+mod failure;
+mod signals;
+mod ui;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use cli::Cli;
+use context::Context;
+use failure::{Exit, Failure};
+
+fn main() -> ExitCode {
+    let first_argument = std::env::args_os().nth(1).unwrap_or_default();
+    if let Some(played) = afk_workspace::warden::play(&first_argument.to_string_lossy()) {
+        return finish(played.map(|()| Exit::Done).map_err(Failure::from), false);
+    }
+    let Cli { command, shared } = Cli::parse();
+    let json = shared.json || command.prints_json();
+    finish(run(command, shared), json)
+}
+
+fn run(command: cli::Command, shared: cli::Shared) -> Result<Exit, Failure> {
+    let context = Context::capture(shared)?;
+    // One thread is enough: afk waits on models and processes, and a pool would only slow its start.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command.run(&context));
+    runtime.shutdown_background();
+    outcome
+}
+
+fn finish(outcome: Result<Exit, Failure>, json: bool) -> ExitCode {
+    let exit = outcome.unwrap_or_else(|failure| failure.report(json));
+    ExitCode::from(exit.code())
+}

@@ -1,0 +1,183 @@
+//! Updates as lines of text, for live progress and for `afk logs` alike.
+
+use afk_protocol::{
+    BlobId, CheckResult, Delta, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall, ToolResult,
+    Update,
+};
+use afk_store::Blobs;
+use serde_json::Value;
+
+use super::text::{duration, one_line, plain};
+use super::{report, style};
+
+/// The arguments that say most about a call, in the order in which they are sought.
+const TELLING_ARGUMENTS: [&str; 5] = ["command", "question", "pattern", "path", "id"];
+
+pub(crate) enum Detail {
+    /// A line for each step as it happens.
+    Live,
+    /// Messages in full, and the end of each output.
+    Log,
+    /// All the output that was kept.
+    Full(Blobs),
+}
+
+pub(crate) struct Transcript {
+    detail: Detail,
+    width: usize,
+}
+
+impl Transcript {
+    pub(crate) fn new(detail: Detail) -> Self {
+        let columns = console::Term::stderr().size_checked().map_or(160, |(_, columns)| usize::from(columns));
+        Self { detail, width: columns.max(40) }
+    }
+
+    pub(crate) fn lines(&self, update: Update<'_>) -> Vec<String> {
+        match update {
+            Update::Session { record, .. } => self.session(&record.event),
+            Update::Run { record, .. } => self.run(&record.event),
+            Update::Live(Delta::CheckEnded { result }) => self.check(result),
+            Update::Live(Delta::Waiting { what }) => {
+                vec![heading("waiting", &format!("another process has {what}"))]
+            }
+            Update::Live(_) => Vec::new(),
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        matches!(self.detail, Detail::Live)
+    }
+
+    fn session(&self, event: &SessionEvent) -> Vec<String> {
+        match event {
+            SessionEvent::UserMessage { text, .. } | SessionEvent::Note { text } if !self.is_live() => {
+                plain(text).lines().map(|line| format!("  {} {line}", style(">").cyan())).collect()
+            }
+            SessionEvent::Reply(reply) => [self.prose(reply), self.calls(reply)].concat(),
+            SessionEvent::ToolResult(result) => self.result(result),
+            SessionEvent::Retry { attempt, of, delay_ms, error } => {
+                let when = format!("retry {attempt} of {of} in {}:", duration(*delay_ms));
+                vec![format!("  {} {}", style(when).yellow(), one_line(error, 400))]
+            }
+            SessionEvent::ResultsCleared { .. } => {
+                vec![format!("  {}", style("the context is full, so old tool output was dropped").yellow())]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn prose(&self, reply: &Reply) -> Vec<String> {
+        match reply.text().trim() {
+            "" => Vec::new(),
+            text if self.is_live() => vec![format!("  {}", one_line(text, self.width - 2))],
+            text => plain(text).lines().map(|line| format!("  {line}")).collect(),
+        }
+    }
+
+    pub(crate) fn calls(&self, reply: &Reply) -> Vec<String> {
+        let line = |call: &ToolCall| {
+            let subject = match self.detail {
+                Detail::Live => one_line(&subject(call), self.width - 14),
+                Detail::Log => plain(&subject(call)).replace('\n', "\n             "),
+                Detail::Full(_) => plain(&call.arguments).into_owned(),
+            };
+            format!("  {} {subject}", style(format!("{:<10}", one_line(&call.name, 40))).cyan())
+        };
+        reply.calls().map(line).collect()
+    }
+
+    fn result(&self, result: &ToolResult) -> Vec<String> {
+        match (&self.detail, result.is_error) {
+            (Detail::Live, false) => Vec::new(),
+            (Detail::Live, true) => {
+                // A command's notes are in brackets after its output; other tools lead with what went wrong.
+                let note = result.output.lines().rev().find_map(|line| {
+                    line.strip_prefix('[')?.strip_suffix(']').filter(|note| !note.starts_with(['I', '.']))
+                });
+                vec![format!(
+                    "  {:<10} {}",
+                    "",
+                    style(one_line(note.unwrap_or(&result.output), self.width - 14)).red()
+                )]
+            }
+            _ => self.output(&result.output, result.full_output.as_ref()),
+        }
+    }
+
+    fn output(&self, text: &str, blob: Option<&BlobId>) -> Vec<String> {
+        let (whole, most) = match &self.detail {
+            Detail::Live => (None, 8),
+            Detail::Log => (None, 20),
+            Detail::Full(blobs) => (blob.and_then(|id| blobs.get(id).ok()), usize::MAX),
+        };
+        let whole = whole.as_deref().map_or(text.into(), String::from_utf8_lossy);
+        let lines: Vec<&str> = whole.trim_end().lines().collect();
+        let skipped = lines.len().saturating_sub(most);
+        let gap = (skipped > 0).then(|| format!("… {skipped} earlier lines; `afk logs --full` has them"));
+        let shown = lines[skipped..].iter().map(|line| match self.detail {
+            Detail::Live => console::truncate_str(&plain(line), self.width - 6, "…").into_owned(),
+            _ => plain(line).into_owned(),
+        });
+        gap.into_iter()
+            .chain(shown)
+            .map(|line| style(format!("    │ {line}").trim_end().to_owned()).dim().to_string())
+            .collect()
+    }
+
+    fn check(&self, result: &CheckResult) -> Vec<String> {
+        let mut lines = vec![format!("  {}", report::verdict(result))];
+        if !result.exit.is_success() || !self.is_live() {
+            lines.extend(self.output(&result.excerpt, result.log.as_ref()));
+        }
+        lines
+    }
+
+    fn run(&self, event: &RunEvent) -> Vec<String> {
+        let line = match event {
+            RunEvent::Proved(proof) if !self.is_live() => {
+                return proof.results().flat_map(|result| self.check(result)).collect();
+            }
+            RunEvent::Entered { stage: Stage::Workstation { .. } } => {
+                heading("workstation", "making a checkout")
+            }
+            RunEvent::Entered { stage: Stage::Build { .. } } => heading("build", "the agent is working"),
+            RunEvent::Entered { stage: Stage::Prove } => {
+                heading("prove", "running the gate on a clean checkout")
+            }
+            RunEvent::Entered { stage: Stage::Land { intent: Some(commit) } } => {
+                heading("land", &format!("moving the branch to {}", commit.short()))
+            }
+            // Live, the summary that follows says this.
+            RunEvent::Entered { stage } if !stage.is_working() && !self.is_live() => {
+                heading(&stage.label(), &plain(stage.reason().unwrap_or_default()))
+            }
+            RunEvent::Repairing { attempt, of } => {
+                heading("repair", &format!("back to the agent, {attempt} of {of}"))
+            }
+            RunEvent::Rebased(candidate) => {
+                heading("base moved", &format!("rebased onto {}", candidate.base.short()))
+            }
+            RunEvent::Conflicted { paths, .. } => {
+                heading("base moved", &format!("the agent must resolve {}", one_line(&paths.join(", "), 200)))
+            }
+            RunEvent::Commanded { command: RunCommand::Approve { commit } } => {
+                heading("approved", commit.short())
+            }
+            _ => return Vec::new(),
+        };
+        vec![line]
+    }
+}
+
+fn heading(label: &str, text: &str) -> String {
+    format!("{} {}", style(format!("{label:<12}")).bold(), style(text).dim())
+}
+
+fn subject(call: &ToolCall) -> String {
+    let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+    match TELLING_ARGUMENTS.iter().find_map(|name| arguments.get(name)) {
+        Some(Value::String(text)) => text.clone(),
+        other => other.map(Value::to_string).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,4 @@
+//! Slow tests against large downloads, for `cargo xtask e2e --full`.
+
+mod llama;
+mod real_projects;

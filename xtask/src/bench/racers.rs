@@ -1,0 +1,96 @@
+//! How each agent program is started, headless, against the scripted model.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use afk_testkit::{DUMMY_KEY, World};
+use serde_json::json;
+
+const PROMPT: &str = "Run the steps.";
+const NPM_ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+
+pub(super) struct Racer {
+    pub name: &'static str,
+    /// Absent for afk itself.
+    pub package: Option<&'static str>,
+    /// Takes the peers' `node_modules`. Native binaries are started directly, without their npm launchers.
+    pub command: fn(&World, &Path) -> Command,
+}
+
+pub(super) const ALL: [Racer; 6] = [
+    Racer { name: "afk", package: None, command: |world, _| afk(world, "bypassPermissions") },
+    Racer { name: "afk sandboxed", package: None, command: |world, _| afk(world, "default") },
+    Racer { name: "claude", package: Some("@anthropic-ai/claude-code@2.1.358"), command: claude },
+    Racer { name: "codex", package: Some("@openai/codex@0.177.4"), command: codex },
+    Racer { name: "opencode", package: Some("opencode-ai@1.19.5"), command: opencode },
+    Racer { name: "pi", package: Some("@mariozechner/pi-coding-agent@0.73.1"), command: pi },
+];
+
+fn afk(world: &World, mode: &str) -> Command {
+    world.afk_command(&["chat", PROMPT, "--model", "openai/scripted", "--permission-mode", mode])
+}
+
+fn claude(world: &World, modules: &Path) -> Command {
+    let mut command =
+        world.command(modules.join(format!("@anthropic-ai/claude-code-linux-{NPM_ARCH}/claude")));
+    command.env("ANTHROPIC_API_KEY", DUMMY_KEY).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    // It refuses its bypass mode to root.
+    command.args(["--allowedTools", "Bash", "--permission-mode", "dontAsk", "--print", PROMPT]);
+    command
+}
+
+fn codex(world: &World, modules: &Path) -> Command {
+    let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
+    let binary: PathBuf = modules.join(format!("@openai/codex-linux-{NPM_ARCH}/vendor/{target}/bin/codex"));
+    let provider = format!(
+        "{{name='own', base_url='{}/v1', env_key='OPENAI_API_KEY', wire_api='responses'}}",
+        world.model.url()
+    );
+    let off = [
+        "check_for_update_on_startup",
+        "analytics.enabled",
+        "feedback.enabled",
+        "features.plugins",
+        "features.daemon_updates",
+    ];
+    let settings = off.map(|name| format!("{name}=false")).into_iter();
+
+    let mut command = world.command(binary);
+    command.args(["exec", "--sandbox", "danger-full-access", "--model", "scripted"]);
+    for setting in
+        settings.chain(["model_provider='own'".to_owned(), format!("model_providers.own={provider}")])
+    {
+        command.args(["--config", &setting]);
+    }
+    command.arg(PROMPT);
+    command
+}
+
+fn opencode(world: &World, modules: &Path) -> Command {
+    let provider = json!({
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": format!("{}/v1", world.model.url()), "apiKey": DUMMY_KEY},
+        "models": {"scripted": {"limit": {"context": 200_000, "output": 8_192}}},
+    });
+    let settings =
+        json!({"provider": {"own": provider}, "enabled_providers": ["own"], "model": "own/scripted"});
+    world.write("../.config/opencode/opencode.json", settings.to_string());
+
+    let mut command = world.command(modules.join(format!("opencode-linux-{NPM_ARCH}/bin/opencode")));
+    command.envs(
+        ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"].map(|what| (format!("OPENCODE_DISABLE_{what}"), "1")),
+    );
+    command.args(["run", "--auto", PROMPT]);
+    command
+}
+
+fn pi(world: &World, modules: &Path) -> Command {
+    let url = format!("{}/v1", world.model.url());
+    let provider = json!({"api": "openai-completions", "baseUrl": url, "apiKey": DUMMY_KEY, "models": [{"id": "scripted"}]});
+    world.write("../.pi/agent/models.json", json!({"providers": {"own": provider}}).to_string());
+
+    let mut command = world.command("node");
+    command.arg(modules.join("@mariozechner/pi-coding-agent/dist/cli.js")).env("PI_OFFLINE", "1");
+    command.args(["--model", "own/scripted", "--print", PROMPT]);
+    command
+}
