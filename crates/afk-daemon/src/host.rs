@@ -65,13 +65,7 @@ impl LocalDaemon {
     ) -> Result<Native, DaemonError> {
         let limits = &self.config.settings.limits;
         let client = Client::new(model, limits.model_silence.0);
-        let enter_sandbox = async {
-            match workspace.is_sandboxed() {
-                true => workspace.start().await.map(drop),
-                false => Ok(()),
-            }
-        };
-        tokio::join!(client.warm_up(), enter_sandbox).1?;
+        tokio::join!(client.warm_up(), workspace.require_sandbox()).1?;
 
         let base = match &purpose {
             Purpose::Ship { base, .. } => Some(base.clone()),

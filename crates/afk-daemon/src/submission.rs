@@ -1,6 +1,6 @@
 //! Everything that is settled before a run exists, and before anything is spent on it.
 
-use afk_protocol::{Branch, Check, CommitId, Gate, Identity, RunSpec, SessionId};
+use afk_protocol::{Branch, Check, CommitId, Gate, Identity, PermissionMode, RunSpec, SessionId};
 use afk_workspace::git::{Mirror, Repository};
 
 use crate::{DaemonError, LocalDaemon};
@@ -53,12 +53,9 @@ impl LocalDaemon {
             return Err(DaemonError::NoChecks { are_uncommitted: !settings.checks.is_empty() });
         }
         let model = self.model(request.model.as_deref())?.name;
-        let (mut notices, identity, _) = tokio::try_join!(
-            notices(&repository, &target, &base),
-            async { Ok(repository.identity().await?) },
-            self.try_sandbox()
-        )?;
-        let author = identity.unwrap_or_else(|| {
+        self.in_place(&project.root, PermissionMode::Autonomous).require_sandbox().await?;
+        let mut notices = notices(&repository, &target, &base).await?;
+        let author = repository.identity().await?.unwrap_or_else(|| {
             notices.push(
                 "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
                     .to_owned(),

@@ -69,7 +69,15 @@ impl Workspace {
         self.plan.is_sandboxed(&self.config)
     }
 
-    /// Starts the workspace now, to learn before anything is spent whether it can start at all.
+    /// Fails if a sandbox is due and there is none. It is entered now only if nothing else can tell.
+    pub async fn require_sandbox(&self) -> Result<(), WorkspaceError> {
+        if self.is_sandboxed() && !sandbox::is_assured(&self.config) {
+            self.start().await?;
+        }
+        Ok(())
+    }
+
+    /// Starts the workspace, unless it is running.
     pub async fn start(&self) -> Result<Started, WorkspaceError> {
         Ok(self.running().await?.started.clone())
     }

@@ -17,7 +17,7 @@ use crate::{WorkspaceError, host_program};
 /// The first version with `merge-tree --write-tree`.
 const OLDEST: (u32, u32) = (2, 38);
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 8] = [
     // The hooks and the monitor of the user's repository may be files that an agent can edit.
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -26,7 +26,11 @@ const SETTINGS: [&str; 6] = [
     // Checkouts borrow the mirror's objects, and upkeep would outlive afk in the background.
     "gc.auto=0",
     "maintenance.auto=false",
+    // The mirror and the user's repository fetch from each other by path.
     "protocol.file.allow=always",
+    // Large checkouts are written on every core.
+    "checkout.workers=0",
+    "checkout.thresholdForParallelism=1000",
 ];
 
 /// The user's git variables that do not say which repository to use.

@@ -23,10 +23,10 @@ pub(super) fn command(bwrap: &Path, afk: &Path, mut rules: Rules, grants: &Grant
 
     let links = rules.hidden_links();
     // Unless the user has opened the real one, /tmp is the private temporary folder.
-    let private_temp =
-        Path::new("/tmp").canonicalize().ok().filter(|temp| rules.access(temp) == Access::Hidden);
-    if let Some(temp) = &private_temp {
-        rules.insert(temp.clone(), Access::Write);
+    if let Some(temp) =
+        Path::new("/tmp").canonicalize().ok().filter(|temp| rules.access(temp) == Access::Hidden)
+    {
+        rules.insert(temp, Access::Scratch);
     }
 
     let mut command = Command::new(bwrap);
@@ -44,7 +44,7 @@ pub(super) fn command(bwrap: &Path, afk: &Path, mut rules: Rules, grants: &Grant
     let mut emptied = Vec::new();
     for (path, access) in rules.changes().filter(|(path, _)| path.parent().is_some()) {
         match access {
-            _ if Some(path) == private_temp.as_deref() => command.arg("--tmpfs").arg(path),
+            Access::Scratch => command.arg("--tmpfs").arg(path),
             Access::Hidden if path.is_dir() => {
                 emptied.push(path);
                 command.arg("--tmpfs").arg(path)

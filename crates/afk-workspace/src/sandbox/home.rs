@@ -108,13 +108,14 @@ pub(super) fn locate(config: &Config, name: &str) -> PathBuf {
     relocated(config, name).unwrap_or_else(|| config.dirs.home.join(name))
 }
 
-/// What is in the home folder and is not an application's own data.
+/// The folders in the home folder that are not an application's own data. Loose files there are left out unless
+/// the work is among them: each costs a mount, and it is where a downloaded key tends to lie.
 pub(super) fn ordinary_entries(config: &Config) -> Vec<PathBuf> {
     let entries = fs::read_dir(&config.dirs.home).into_iter().flatten().flatten();
     let is_ordinary = |name: &[u8]| !name.starts_with(b".") && !matches!(name, b"Library" | b"snap");
     let paths =
         entries.filter(|entry| is_ordinary(entry.file_name().as_encoded_bytes())).map(|entry| entry.path());
-    paths.filter(|path| path.to_str().is_some()).collect()
+    paths.filter(|path| path.to_str().is_some() && (path.is_dir() || config.project.holds_home)).collect()
 }
 
 /// The settings files that hold no credential. These stay readable where they are, because cargo and yarn also

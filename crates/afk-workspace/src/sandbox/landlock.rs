@@ -33,6 +33,11 @@ fn has(right: AccessFs) -> bool {
     required().handle_access(right).is_ok()
 }
 
+/// Before this right, no file could be moved between folders, and few builds would work.
+pub(super) fn is_usable() -> bool {
+    has(AccessFs::Refer)
+}
+
 fn has_scopes() -> bool {
     required().scope(Scope::Signal | Scope::AbstractUnixSocket).is_ok()
 }
@@ -73,8 +78,7 @@ pub(super) fn close_abstract_sockets() -> io::Result<()> {
 }
 
 pub(super) fn confine(rules: &Rules, has_network: bool, has_sockets: bool) -> io::Result<()> {
-    // Before this right, no file could be moved between folders, and few builds would work.
-    if !has(AccessFs::Refer) {
+    if !is_usable() {
         return Err(io::Error::other("this kernel has no Landlock, or one from before Linux 5.19"));
     }
     let mut rules = rules.clone();

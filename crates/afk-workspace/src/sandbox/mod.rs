@@ -125,6 +125,17 @@ impl Confinement {
     }
 }
 
+/// Whether some backend is sure to work, as far as can be told without starting one.
+pub(crate) fn is_assured(config: &Config) -> bool {
+    let may_use_landlock =
+        matches!(config.settings.runtime.sandbox.backend, None | Some(SandboxBackend::Landlock));
+    #[cfg(target_os = "linux")]
+    let has_landlock = landlock::is_usable();
+    #[cfg(not(target_os = "linux"))]
+    let has_landlock = false;
+    may_use_landlock && has_landlock
+}
+
 /// Starts a warden under the first backend that works. With a sandbox due and none working, nothing starts.
 pub(crate) async fn enter(config: &Config, plan: &Plan) -> Result<(Executor, Started), WorkspaceError> {
     if !plan.is_sandboxed(config) {

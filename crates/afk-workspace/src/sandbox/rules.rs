@@ -10,6 +10,8 @@ pub(crate) enum Access {
     Hidden,
     Read,
     Write,
+    /// Hidden behind an empty folder that can be written. Only bwrap can do this.
+    Scratch,
 }
 
 /// Paths here hold no links. Whatever no rule covers can be read.

@@ -43,7 +43,7 @@ pub(super) fn command(sandbox_exec: PathBuf, rules: &Rules, grants: &Grants) -> 
     for (number, (path, access)) in rules.changes().enumerate() {
         let place = format!("(subpath (param \"P{number}\"))");
         profile += &match access {
-            Access::Hidden => format!("(deny file-read-data file-write* {place})\n"),
+            Access::Hidden | Access::Scratch => format!("(deny file-read-data file-write* {place})\n"),
             Access::Read => format!("(allow file-read-data {place})\n(deny file-write* {place})\n"),
             Access::Write => {
                 format!("(allow file-read-data file-write* network-bind network-outbound {place})\n")

@@ -35,7 +35,7 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
         lines.push(field("checks", proof.results().map(verdict).collect::<Vec<_>>().join("\n")));
     }
     lines.push(field("time", duration(run.time_ms)));
-    lines.push(field("cost", format!("{} for {}", cost(run.spend.cost_usd), usage(&run.spend))));
+    lines.push(field("cost", format!("{}; {}", cost(run.spend.cost_usd), usage(&run.spend))));
     lines.extend(next_step(run, is_active).map(|step| field("next", step)));
     out(lines.join("\n"));
 }

@@ -107,12 +107,13 @@ impl Transcript {
 
     fn output(&self, text: &str, blob: Option<&BlobId>) -> Vec<String> {
         let (whole, most) = match &self.detail {
-            Detail::Live => (None, 8),
+            Detail::Live => (None, 12),
             Detail::Log => (None, 20),
             Detail::Full(blobs) => (blob.and_then(|id| blobs.get(id).ok()), usize::MAX),
         };
         let whole = whole.as_deref().map_or(text.into(), String::from_utf8_lossy);
-        let lines: Vec<&str> = whole.trim_end().lines().collect();
+        let is_worth_a_row = |line: &&str| !self.is_live() || !line.trim().is_empty();
+        let lines: Vec<&str> = whole.trim_end().lines().filter(is_worth_a_row).collect();
         let skipped = lines.len().saturating_sub(most);
         let gap = (skipped > 0).then(|| format!("… {skipped} earlier lines; `afk logs --full` has them"));
         let shown = lines[skipped..].iter().map(|line| match self.detail {

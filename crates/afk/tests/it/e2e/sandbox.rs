@@ -38,6 +38,15 @@ fn writes_go_only_to_the_workspace_a_private_temp_and_a_private_home() {
 }
 
 #[test]
+fn a_project_in_the_machines_temp_folder_is_still_the_real_one() {
+    let mut world = sandboxed_world();
+    world.repo = world.root.join("beside-home");
+    world.write("old.txt", "old\n");
+    result(&world, Step::bash("cp old.txt new.txt"));
+    assert_eq!(world.read("new.txt"), "old\n");
+}
+
+#[test]
 fn tools_and_commands_share_one_temp_folder_which_goes_with_the_session() {
     let mut world = sandboxed_world();
     world.write("../scratch/keep", "");

@@ -29,10 +29,7 @@ fn only_the_right_fix_lands(project: &Project) {
         .model
         .script([Step::edit(file, bug, wrong_fix)].into_iter().chain(vec![Step::say("Fix the bug"); 4]));
     let failed = ship().exits(1).json();
-    assert_eq!(
-        (&failed["checks"][0]["passed"], &failed["checks"][1]["passed"]),
-        (&json!(true), &json!(false))
-    );
+    assert_has(failed["reason"].as_str().unwrap(), &format!("`{check}` still fails"));
     assert_eq!(commits_on_main(&world), 2);
     let branch = world.afk(&["checkout", id_of(&failed)]).exits(0).stdout;
     assert_has(&world.git(&["show", &format!("{}:{file}", branch.trim())]), wrong_fix);
@@ -46,10 +43,8 @@ fn only_the_right_fix_lands(project: &Project) {
     ship().exits(0);
     let told = world.model.last_request().results();
     assert!(told[0].contains("[exit code") && !told[2].contains("[exit code"), "{told:?}");
-    assert_eq!(
-        (world.read(file), world.git(&["show", "--format=", "--name-only"])),
-        (original, file.to_owned())
-    );
+    assert_eq!(world.git(&["show", "--format=", "--name-only"]), file);
+    assert_eq!(world.read(file), original);
 }
 
 #[test]
@@ -58,7 +53,7 @@ fn the_semver_crate() {
         fetch: "(cd .. && cargo info semver@1.0.26) && cp -R ../.cargo/registry/src/*/semver-1.0.26/. .",
         file: "src/eval.rs",
         right: "return ver.major > cmp.major;",
-        bug: "return ver.major < cmp.major;",
+        bug: "return ver.major > cmp.major + 1;",
         wrong_fix: "return true;",
         install: "cargo fetch",
         check: "cargo test",
@@ -68,7 +63,8 @@ fn the_semver_crate() {
 #[test]
 fn the_minimist_npm_package() {
     only_the_right_fix_lands(&Project {
-        fetch: "tar xzf ../$(cd .. && npm pack --silent minimist@1.2.8) --strip-components=1",
+        fetch: "tar xzf ../$(cd .. && npm pack --silent minimist@1.2.8) --strip-components=1
+                printf 'coverage\\n.nyc_output\\n' > .gitignore",
         file: "index.js",
         right: "notFlags = args.slice(args.indexOf('--') + 1);",
         bug: "notFlags = args.slice(args.indexOf('--') + 2);",
