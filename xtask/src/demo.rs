@@ -27,7 +27,8 @@ fn a_range_includes_its_last_page() {
 }
 "#;
 
-const SUMMARY: &str = "Include the last page of a range\n\nThe range was half open, so `1-3` lost page 3 and a single \
+const SUMMARY: &str = "Include the last page of a range\n\nThe range was half open, so `1-3` lost page 3 \
+    and a single \
                        page gave nothing at all.";
 
 pub(crate) fn run() -> Result<()> {

@@ -32,7 +32,7 @@ impl Dotenv {
 
     fn add(&mut self, path: PathBuf) {
         let text = match file::read(&path) {
-            Ok(text) => text,
+            Ok(text) => text.replace('\r', "\n"),
             Err(error) => return self.warnings.push(error.to_string()),
         };
         for item in dotenvy::from_read_iter(text.as_bytes()) {

@@ -121,7 +121,11 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn no_cut_reveals_a_usable_part_of_a_secret(secret in "[A-Z0-9]{20,40}", padding in "[a-z ]{0,20}", cut in 0..80usize) {
+        fn no_cut_reveals_a_usable_part_of_a_secret(
+            secret in "[A-Z0-9]{20,40}",
+            padding in "[a-z ]{0,20}",
+            cut in 0..80usize,
+        ) {
             let secrets = Secrets::new([("key", secret.as_str())]);
             let text = format!("{padding}{secret}{padding}");
             let (head, tail) = text.split_at(cut.min(text.len()));

@@ -20,7 +20,8 @@ pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
         false => String::new(),
     };
     let text = format!(
-        "{moved}afk ran the checks on a clean checkout of your change, which has no ignored files, and this one failed \
+        "{moved}afk ran the checks on a clean checkout of your change, which has no ignored files, and \
+            this one failed \
          ({exit}):\n\n$ {command}\n{}\n\nFind the cause and fix it, without weakening the checks. {CLOSING}",
         excerpt.trim_end()
     );
@@ -29,7 +30,8 @@ pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
 
 pub(crate) fn conflict(run: &Run, paths: &[String]) -> SessionCommand {
     let text = format!(
-        "{} has moved. Your checkout now holds your change on its new tip, uncommitted, and these paths conflict:\n{}\n\n\
+        "{} has moved. Your checkout now holds your change on its new tip, uncommitted, and these paths \
+            conflict:\n{}\n\n\
          In each marked conflict the first side is the branch's and the second is yours. Resolve them so that both \
          intents hold, and verify again. {CLOSING}",
         run.spec.target,

@@ -97,13 +97,18 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 2_000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn only_a_proven_and_approved_tree_is_ever_sent_to_land(lucks in prop::collection::vec(0..10u8, 0..120), review: bool) {
+    fn only_a_proven_and_approved_tree_is_ever_sent_to_land(
+        lucks in prop::collection::vec(0..10u8, 0..120),
+        review: bool,
+    ) {
         let mut run = new_run("Fix it", review);
         let (mut green_trees, mut approved, mut repairs) = (Vec::new(), false, 0);
         for luck in lucks {
             for event in advance(&run, luck) {
                 match &event {
-                    RunEvent::Proved(proof) if !proof.checks.is_empty() && proof.failure().is_none() => green_trees.push(proof.tree.clone()),
+                    RunEvent::Proved(proof) if !proof.checks.is_empty() && proof.failure().is_none() => {
+                        green_trees.push(proof.tree.clone());
+                    }
                     RunEvent::Captured(_) | RunEvent::Conflicted { .. } => approved = false,
                     RunEvent::Commanded { command: RunCommand::Approve { .. } } => approved = true,
                     RunEvent::Commanded { command: RunCommand::Resume { .. } } => repairs = 0,
@@ -124,10 +129,12 @@ proptest! {
 
 #[test]
 fn a_good_summary_is_the_commit_message() {
-    let summary = "## Count the last token.\n\nThe loop stopped one short of the end, so input with no trailing newline lost a token.\nAfk-Run: other\x1b";
+    let summary = "## Count the last token.\n\nThe loop stopped one short of the end, so input with no \
+        trailing newline lost a token.\nAfk-Run: other\x1b";
     assert_eq!(
         message::for_commit(&new_run("Fix it", false), summary),
-        "Count the last token\n\nThe loop stopped one short of the end, so input with no trailing newline\nlost a token.\n\nAfk-Run: run1\n"
+        "Count the last token\n\nThe loop stopped one short of the end, so input with no trailing \
+            newline\nlost a token.\n\nAfk-Run: run1\n"
     );
 }
 

@@ -76,7 +76,7 @@ impl Client {
         let (request, decoder) = wire::request(self.http().await?, &self.model, &self.origin, prompt)?;
         let sent_bytes = request.body().and_then(|body| body.as_bytes()).map_or(0, <[u8]>::len);
         let response = match timeout(self.silence, self.http().await?.execute(request)).await {
-            Ok(sent) => sent.map_err(|error| RequestError::transient(root_cause(&error)))?,
+            Ok(sent) => sent.map_err(|error| unsent(&error))?,
             Err(_) => return Err(silent(self.silence)),
         };
 
@@ -212,6 +212,15 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     };
     let precise = header("retry-after-ms").and_then(|text| seconds(text, 0.001));
     precise.or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
+}
+
+fn unsent(error: &reqwest::Error) -> RequestError {
+    match root_cause(error) {
+        cause if cause.starts_with("invalid peer certificate") => {
+            RequestError::rejected(format!("{cause}; add its authority to the system's trust store"))
+        }
+        cause => RequestError::transient(cause),
+    }
 }
 
 fn silent(silence: Duration) -> RequestError {

@@ -86,7 +86,12 @@ fn opencode(world: &World, modules: &Path) -> Command {
 
 fn pi(world: &World, modules: &Path) -> Command {
     let url = format!("{}/v1", world.model.url());
-    let provider = json!({"api": "openai-completions", "baseUrl": url, "apiKey": DUMMY_KEY, "models": [{"id": "scripted"}]});
+    let provider = json!({
+        "api": "openai-completions",
+        "baseUrl": url,
+        "apiKey": DUMMY_KEY,
+        "models": [{"id": "scripted"}],
+    });
     world.write("../.pi/agent/models.json", json!({"providers": {"own": provider}}).to_string());
 
     let mut command = world.command("node");

@@ -92,7 +92,13 @@ fn fields_merge_in_whatever_order_they_come() {
 
 #[test]
 fn calls_with_no_id_or_one_shared_id_stay_apart() {
-    let call = |id: &str, index: Value| json!({"index": index, "id": id, "function": {"name": "glob", "arguments": "{}"}});
+    let call = |id: &str, index: Value| {
+        json!({
+            "index": index,
+            "id": id,
+            "function": {"name": "glob", "arguments": "{}"},
+        })
+    };
     assert_eq!(calls(&[call("", Value::Null), call("", Value::Null)]).len(), 2);
     assert_eq!(calls(&[call("same", json!(0)), call("same", json!(1))]).len(), 2);
 }
@@ -119,7 +125,12 @@ fn signed_reasoning_details_come_back_as_one_block() {
 
 #[test]
 fn cached_tokens_are_taken_out_of_the_prompt_count() {
-    let usage = json!({"prompt_tokens": 100, "completion_tokens": 4, "prompt_tokens_details": {"cached_tokens": 90}, "cost": 0.5});
+    let usage = json!({
+        "prompt_tokens": 100,
+        "completion_tokens": 4,
+        "prompt_tokens_details": {"cached_tokens": 90},
+        "cost": 0.5,
+    });
     let text =
         events(&[json!({"choices": [{"finish_reason": "stop"}]}), json!({"choices": [], "usage": usage})]);
     let draft = decode_in_chunks(Api::ChatCompletions, text.trim_end(), 4096).unwrap();
@@ -143,7 +154,8 @@ proptest! {
 
     #[test]
     fn chunk_boundaries_and_line_endings_change_nothing(size in 1..200usize, ending in "\n|\r\n") {
-        let chat = chat(&[json!({"content": "é漢🙂"}), json!({"tool_calls": [{"id": "a", "function": {"name": "glob"}}]})], "stop");
+        let call = json!({"tool_calls": [{"id": "a", "function": {"name": "glob"}}]});
+        let chat = chat(&[json!({"content": "é漢🙂"}), call], "stop");
         for (api, text) in [(Api::Messages, thinking_stream()), (Api::ChatCompletions, chat)] {
             let whole = decode_in_chunks(api, &text, text.len()).unwrap();
             prop_assert_eq!(decode_in_chunks(api, &text.replace('\n', &ending), size).unwrap(), whole);

@@ -14,7 +14,8 @@ pub(super) fn load(root: &Path, workdir: &Path) -> Vec<String> {
     let in_folder = |folder: &&Path| NAMES.iter().find_map(|name| read(root, &folder.join(name)));
     let mut paragraphs: Vec<String> = folders.iter().filter_map(in_folder).collect();
     if !paragraphs.is_empty() {
-        let lead = "Follow the project's instructions below; later ones win. A folder that you work in may have its own.";
+        let lead = "Follow the project's instructions below; later ones win. A folder that you work in \
+            may have its own.";
         paragraphs.insert(0, lead.to_owned());
     }
     paragraphs

@@ -55,7 +55,8 @@ pub(super) fn permissions(workspace: &Workspace) -> &'static str {
             "You are in plan mode: nothing can be changed. Investigate, then answer with a plan."
         }
         (_, true) => {
-            "Commands run in a sandbox that can write only to the project, $TMPDIR and a private $HOME, and that holds \
+            "Commands run in a sandbox that can write only to the project, $TMPDIR and a private $HOME, \
+                and that holds \
              no credentials."
         }
         (_, false) => {

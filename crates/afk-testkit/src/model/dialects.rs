@@ -37,7 +37,12 @@ fn messages(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         ),
         Reply::Calls(calls) => {
             let block = |(place, (name, arguments)): (usize, &(String, Value))| {
-                let opening = json!({"type": "tool_use", "id": format!("toolu_{number}_{place}"), "name": name, "input": {}});
+                let opening = json!({
+                    "type": "tool_use",
+                    "id": format!("toolu_{number}_{place}"),
+                    "name": name,
+                    "input": {},
+                });
                 (opening, json!({"type": "input_json_delta", "partial_json": arguments.to_string()}))
             };
             (calls.iter().enumerate().map(block).collect(), "tool_use")
@@ -53,13 +58,25 @@ fn messages(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         events.push(json!({"type": "content_block_delta", "index": index, "delta": delta}));
         events.push(json!({"type": "content_block_stop", "index": index}));
     }
-    events.push(json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": OUTPUT_TOKENS}}));
+    events.push(json!({
+        "type": "message_delta",
+        "delta": {"stop_reason": stop_reason},
+        "usage": {"output_tokens": OUTPUT_TOKENS},
+    }));
     events.push(json!({"type": "message_stop"}));
     events
 }
 
 fn chat(reply: &Reply<'_>, number: usize) -> Vec<Value> {
-    let chunk = |choices: Value| json!({"id": format!("chatcmpl-{number}"), "object": "chat.completion.chunk", "created": 0, "model": "scripted", "choices": choices});
+    let chunk = |choices: Value| {
+        json!({
+            "id": format!("chatcmpl-{number}"),
+            "object": "chat.completion.chunk",
+            "created": 0,
+            "model": "scripted",
+            "choices": choices,
+        })
+    };
     let delta = |delta: Value| chunk(json!([{"index": 0, "delta": delta, "finish_reason": null}]));
     let mut chunks = vec![delta(json!({"role": "assistant"})), delta(json!({"content": ""}))];
     let finish_reason = match reply {
@@ -70,7 +87,12 @@ fn chat(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         Reply::Calls(calls) => {
             for (index, (name, arguments)) in calls.iter().enumerate() {
                 let function = json!({"name": name, "arguments": arguments.to_string()});
-                let call = json!({"index": index, "id": format!("call_{number}_{index}"), "type": "function", "function": function});
+                let call = json!({
+                    "index": index,
+                    "id": format!("call_{number}_{index}"),
+                    "type": "function",
+                    "function": function,
+                });
                 chunks.push(delta(json!({"tool_calls": [call]})));
             }
             "tool_calls"
@@ -78,7 +100,11 @@ fn chat(reply: &Reply<'_>, number: usize) -> Vec<Value> {
     };
     chunks.push(chunk(json!([{"index": 0, "delta": {}, "finish_reason": finish_reason}])));
     let mut last = chunk(json!([]));
-    last["usage"] = json!({"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS});
+    last["usage"] = json!({
+        "prompt_tokens": INPUT_TOKENS,
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    });
     chunks.push(last);
     chunks
 }
@@ -94,7 +120,13 @@ fn responses(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         Reply::Calls(calls) => {
             let item = |(place, (name, arguments)): (usize, &(String, Value))| {
                 let id = format!("call_{number}_{place}");
-                json!({"type": "function_call", "id": id, "call_id": id, "name": name, "arguments": arguments.to_string()})
+                json!({
+                    "type": "function_call",
+                    "id": id,
+                    "call_id": id,
+                    "name": name,
+                    "arguments": arguments.to_string(),
+                })
             };
             calls.iter().enumerate().map(item).collect()
         }
@@ -106,7 +138,14 @@ fn responses(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         events.push(json!({"type": "response.output_item.added", "output_index": index, "item": item}));
         events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
     }
-    let usage = json!({"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS});
-    events.push(json!({"type": "response.completed", "response": {"id": id, "status": "completed", "output": items, "usage": usage}}));
+    let usage = json!({
+        "input_tokens": INPUT_TOKENS,
+        "output_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    });
+    events.push(json!({
+        "type": "response.completed",
+        "response": {"id": id, "status": "completed", "output": items, "usage": usage},
+    }));
     events
 }

@@ -50,5 +50,9 @@ pub(super) fn error(status: u16, retry_after: Option<u64>, message: &str) -> Vec
     let body = json!({"type": "error", "error": {"type": "api_error", "message": message}}).to_string();
     let wait = retry_after.map(|seconds| format!("Retry-After: {seconds}\r\n")).unwrap_or_default();
     let length = body.len();
-    format!("HTTP/1.1 {status} Scripted\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n{wait}\r\n{body}").into_bytes()
+    format!(
+        "HTTP/1.1 {status} Scripted\r\nContent-Type: application/json\r\nContent-Length: \
+        {length}\r\n{wait}\r\n{body}"
+    )
+    .into_bytes()
 }

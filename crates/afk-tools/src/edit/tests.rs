@@ -76,7 +76,10 @@ proptest! {
     }
 
     #[test]
-    fn no_quote_makes_an_edit_panic_or_change_more_than_blanks_unasked(text in "[a“\" \t\r\n]{0,16}", old in "[a\" \t\n]{1,6}") {
+    fn no_quote_makes_an_edit_panic_or_change_more_than_blanks_unasked(
+        text in "[a“\" \t\r\n]{0,16}",
+        old in "[a\" \t\n]{1,6}",
+    ) {
         if let Ok(edited) = edit(&text, &old, &old) {
             prop_assert_eq!(edited, text);
         }

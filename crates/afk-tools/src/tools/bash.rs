@@ -32,7 +32,8 @@ pub(crate) struct Bash {
 impl Tool for Bash {
     const NAME: &'static str = "bash";
     const EFFECT: Effect = Effect::Acts;
-    const DESCRIPTION: &'static str = "Run a command in a new bash, in the working directory, with no terminal or input. \
+    const DESCRIPTION: &'static str = "Run a command in a new bash, in the working directory, with no \
+        terminal or input. \
         Returns stdout and stderr together; long output keeps its start and end.";
     const REQUIRED: &'static [&'static str] = &["command"];
 
@@ -40,7 +41,7 @@ impl Tool for Bash {
         json!({
             "command": {"type": "string"},
             "timeout": {"type": "number", "description": "Seconds before it is killed. Default 300, at most 3600."},
-            "background": {"type": "boolean", "description": "Return at once with a job id, for servers and long builds."},
+            "background": {"type": "boolean", "description": "Return a job id at once. For servers and long builds."},
         })
     }
 
@@ -50,7 +51,9 @@ impl Tool for Bash {
 
     async fn run(self, context: Context<'_>) -> Result<Report, Refusal> {
         if self.command.len() > MAX_COMMAND_BYTES {
-            return Err("The command is longer than the limit of 130,000 bytes. Put long text in a file with write_file.".into());
+            return Err("The command is longer than the limit of 130,000 bytes. Put long text in a file \
+                with write_file."
+                .into());
         }
         let wait = match self.background {
             Some(true) => Wait::ThenLeave(FIRST_LOOK),
@@ -131,7 +134,10 @@ fn report(progress: Progress, context: &Context<'_>) -> Report {
     }
     for change in &undone {
         let path = context.show(&change.path);
-        notes.push(format!("[Undone: the change to {path}, which could run a program outside the sandbox. Leave it to the user.]"));
+        notes.push(format!(
+            "[Undone: the change to {path}, which could run a program outside the \
+            sandbox. Leave it to the user.]"
+        ));
         if !change.displaced.is_empty() {
             notes.push(format!(
                 "[It had been changed to:]\n{}",

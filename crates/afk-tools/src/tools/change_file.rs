@@ -67,10 +67,7 @@ impl Tool for WriteFile {
         let seen = context.seen_as(&bytes);
         context.workspace.write(&context.path, bytes, hash).await.map_err(context.cannot("write"))?;
         let verb = if before.is_some() { "Replaced" } else { "Created" };
-        Ok(Report {
-            seen,
-            ..Report::success(format!("{verb} {name} ({} lines).", self.content.lines().count()))
-        })
+        Ok(Report { seen, ..Report::success(format!("{verb} {name}.")) })
     }
 }
 

@@ -119,7 +119,8 @@ impl From<WorkspaceError> for Refusal {
     fn from(error: WorkspaceError) -> Self {
         match error {
             WorkspaceError::Gone(_) => Self(format!(
-                "Interrupted: {error}. The call may have had effects, and background jobs are gone. Check before you retry."
+                "Interrupted: {error}. The call may have had effects, and background jobs are gone. \
+                    Check before you retry."
             )),
             _ => Self(error.to_string()),
         }

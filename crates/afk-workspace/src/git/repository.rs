@@ -101,7 +101,8 @@ impl Repository {
             "--",
             ":(glob)**/.gitattributes",
         ]);
-        let reason = "it uses Git LFS or git-crypt, whose filters afk does not run, so a commit would store files wrongly";
+        let reason = "it uses Git LFS or git-crypt, whose filters afk does not run, so a commit would \
+            store files wrongly";
         Ok(filtered.answer().await?.map(|_| reason))
     }
 

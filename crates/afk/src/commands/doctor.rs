@@ -52,7 +52,13 @@ pub(crate) async fn run(_: Args, context: &Context) -> Result<Exit, Failure> {
     if context.json {
         let check = |(label, finding): &(&str, Finding)| {
             let Finding { status, message, suggestions } = finding;
-            json!({"id": label.to_lowercase(), "label": label, "status": status, "message": message, "suggestions": suggestions})
+            json!({
+                "id": label.to_lowercase(),
+                "label": label,
+                "status": status,
+                "message": message,
+                "suggestions": suggestions,
+            })
         };
         ui::json(&json!({"status": status, "checks": findings.iter().map(check).collect::<Vec<_>>()}));
     } else {

@@ -47,7 +47,14 @@ pub(crate) fn to_json(run: &Run, is_active: bool) -> Value {
         Stage::Proven { commit, branch } => (Some(commit), Some(branch)),
         _ => (None, None),
     };
-    let check = |result: &CheckResult| json!({"command": result.command, "passed": result.exit.is_success(), "exit": result.exit, "durationMs": result.duration_ms});
+    let check = |result: &CheckResult| {
+        json!({
+            "command": result.command,
+            "passed": result.exit.is_success(),
+            "exit": result.exit,
+            "durationMs": result.duration_ms,
+        })
+    };
     json!({
         "runId": run.id,
         "state": run.stage.name(),

@@ -77,7 +77,8 @@ fn a_signal_during_the_gate_keeps_the_run_and_counts_as_no_failure() {
 fn kill_after_git(world: &mut World, words: &str) {
     let (git, flag) = (program("git"), world.path("../armed"));
     let script = format!(
-        "#!/bin/sh\n{} \"$@\"; code=$?\ncase \"$*\" in *'{words}'*) rm {} 2>/dev/null && kill -9 $PPID;; esac\nexit $code\n",
+        "#!/bin/sh\n{} \"$@\"; code=$?\ncase \"$*\" in *'{words}'*) rm {} 2>/dev/null && kill -9 $PPID;; \
+            esac\nexit $code\n",
         git.display(),
         flag.display()
     );

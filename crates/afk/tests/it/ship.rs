@@ -125,7 +125,10 @@ fn the_gate_runs_on_a_clean_checkout_without_ignored_or_uncommitted_files() {
 #[test]
 fn the_gate_is_the_bases_and_a_change_to_it_waits_for_a_person() {
     let world = world();
-    let settings = json!({"install": ["echo $CI > installed"], "checks": ["grep -qx 1 installed", {"command": "grep", "args": ["-qx", "fixed", "code.txt"]}]});
+    let settings = json!({
+        "install": ["echo $CI > installed"],
+        "checks": ["grep -qx 1 installed", {"command": "grep", "args": ["-qx", "fixed", "code.txt"]}],
+    });
     world.commit(&[("afk-dev.config.json", &format!("\u{feff}// The gate\r\n{settings}"))]);
     world.afk(&["trust", "--yes"]).exits(0);
     world.model.script([
@@ -145,7 +148,8 @@ fn the_gate_is_the_bases_and_a_change_to_it_waits_for_a_person() {
 fn what_the_install_step_and_the_tests_leave_behind_is_not_part_of_the_change() {
     let world = world();
     world.write("../.config/git/ignore", "*.swp\n");
-    let litter = "mkdir -p __pycache__ target env; touch __pycache__/a.pyc target/CACHEDIR.TAG target/app env/pyvenv.cfg a.swp";
+    let litter = "mkdir -p __pycache__ target env; touch __pycache__/a.pyc target/CACHEDIR.TAG \
+        target/app env/pyvenv.cfg a.swp";
     world
         .model
         .script([Step::bash(&format!("test -e lock.json && {litter} && mkdir src && touch src/new.txt"))]);
@@ -161,7 +165,8 @@ fn what_the_install_step_and_the_tests_leave_behind_is_not_part_of_the_change() 
 fn modes_links_odd_names_and_changes_of_kind_are_captured() {
     let world = world();
     world.commit(&[("folder/file", "x\n"), ("plain", "x\n")]);
-    let script = "chmod +x code.txt; rm -r folder plain; ln -s code.txt folder; mkdir plain; echo x > 'plain/sp ace\né*'";
+    let script = "chmod +x code.txt; rm -r folder plain; ln -s code.txt folder; mkdir plain; echo x > \
+        'plain/sp ace\né*'";
     world.model.script([Step::bash(script)]);
     world.model.script(fix());
 

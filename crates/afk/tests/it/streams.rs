@@ -16,7 +16,10 @@ fn chat_calls(calls: &[Value], finish: &str) -> Step {
 }
 
 fn echo(id: Value, word: &str) -> Value {
-    json!({"id": id, "function": {"name": "bash", "arguments": json!({"command": format!("echo {word}")}).to_string()}})
+    json!({
+        "id": id,
+        "function": {"name": "bash", "arguments": json!({"command": format!("echo {word}")}).to_string()},
+    })
 }
 
 #[test]

@@ -29,8 +29,18 @@ fn a_base_url_in_a_fresh_clone_gets_no_request_before_trust() {
 fn a_project_may_tighten_settings_but_not_loosen_them() {
     let world = bare_world();
     configure(&world, "runtime.sandbox.gate.network", "none");
-    let sandbox = json!({"level": "none", "write": ["/"], "env": ["OPENAI_API_KEY"], "agent": {"network": "none"}, "gate": {"network": "full"}});
-    let settings = json!({"permissionMode": "bypassPermissions", "runtime": {"sandbox": sandbox}, "limits": {"steps": 5, "time": "99h"}});
+    let sandbox = json!({
+        "level": "none",
+        "write": ["/"],
+        "env": ["OPENAI_API_KEY"],
+        "agent": {"network": "none"},
+        "gate": {"network": "full"},
+    });
+    let settings = json!({
+        "permissionMode": "bypassPermissions",
+        "runtime": {"sandbox": sandbox},
+        "limits": {"steps": 5, "time": "99h"},
+    });
     world.write("afk-dev.config.json", settings.to_string());
 
     let now = world.afk(&["config", "get", "--json"]).exits(0).says("ignoring project settings").json();

@@ -188,7 +188,8 @@ fn grants_widen_install_gate_and_agent_separately() {
     ["../.registry/login", "../reports/keep"].iter().for_each(|path| world.write(path, "x"));
     configure(&world, "runtime.sandbox.install", r#"{"env": ["NPM_TOKEN"], "read": ["~/.registry"]}"#);
     configure(&world, "runtime.sandbox.gate.write", "~/reports");
-    let reach = "echo reach: ${NPM_TOKEN:+token} $(cat ~/.registry/login >/dev/null 2>&1 && echo login) $(touch ~/reports/new 2>/dev/null && echo reports).";
+    let reach = "echo reach: ${NPM_TOKEN:+token} $(cat ~/.registry/login >/dev/null 2>&1 && echo login) \
+        $(touch ~/reports/new 2>/dev/null && echo reports).";
     world.model.script([Step::bash(reach)]);
     world.model.script(fix());
 
