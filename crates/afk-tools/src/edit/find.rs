@@ -1,7 +1,6 @@
 //! Where in a file a quoted piece of text is.
 
 use std::collections::HashMap;
-use std::iter;
 use std::ops::Range;
 
 use super::is_blank;
@@ -17,43 +16,56 @@ pub(crate) enum Tolerance {
 /// Text with its tolerated differences taken out.
 struct Folded {
     text: String,
-    /// For each byte of `text`, the range of the original that it stands for. Files are far below 4 GiB.
-    sources: Vec<Range<u32>>,
+    /// Where `text` stops being the original byte for byte: an offset in each, just after a difference.
+    shifts: Vec<(usize, usize)>,
 }
 
 impl Folded {
     fn new(original: &str, tolerance: Tolerance) -> Self {
-        let mut folded =
-            Self { text: String::with_capacity(original.len()), sources: Vec::with_capacity(original.len()) };
-        let mut line_start = 0;
+        let mut folded = Self { text: String::with_capacity(original.len()), shifts: vec![(0, 0)] };
+        let mut start = 0;
         for line in original.split_inclusive('\n') {
             let content =
                 line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
-            let (kept, skipped) = match tolerance {
-                Tolerance::Exact => (content, 0),
-                Tolerance::Loose => (
-                    content.trim_matches(is_blank),
-                    content.len() - content.trim_start_matches(is_blank).len(),
-                ),
-            };
-            for (offset, c) in kept.char_indices() {
-                let start = line_start + skipped + offset;
-                let plain = if tolerance == Tolerance::Loose { plain(c) } else { c };
-                if !(tolerance == Tolerance::Loose && plain == ' ' && folded.text.ends_with(' ')) {
-                    folded.push(plain, start..start + c.len_utf8());
-                }
+            match tolerance {
+                Tolerance::Exact => folded.push(content, start),
+                Tolerance::Loose => folded.push_loosely(content, start),
             }
             if content.len() < line.len() {
-                folded.push('\n', line_start + content.len()..line_start + line.len());
+                folded.push("\n", start + content.len());
             }
-            line_start += line.len();
+            start += line.len();
         }
         folded
     }
 
-    fn push(&mut self, c: char, source: Range<usize>) {
-        self.text.push(c);
-        self.sources.extend(iter::repeat_n(source.start as u32..source.end as u32, c.len_utf8()));
+    fn push_loosely(&mut self, line: &str, start: usize) {
+        let indent = line.len() - line.trim_start_matches(is_blank).len();
+        for (offset, c) in line.trim_matches(is_blank).char_indices() {
+            if !(is_blank(c) && self.text.ends_with(' ')) {
+                self.push(plain(c).encode_utf8(&mut [0; 4]), start + indent + offset);
+            }
+        }
+    }
+
+    fn push(&mut self, text: &str, source: usize) {
+        let here = self.text.len();
+        if self.shifts.last().is_some_and(|(folded, original)| here - folded + original != source) {
+            self.shifts.push((here, source));
+        }
+        self.text += text;
+    }
+
+    /// The part of `original` that a non-empty range of the folded text stands for.
+    fn source(&self, range: Range<usize>, original: &str) -> Range<usize> {
+        let origin = |offset: usize| {
+            let (folded, source) =
+                self.shifts[self.shifts.partition_point(|(folded, _)| *folded <= offset) - 1];
+            source + offset - folded
+        };
+        let last = origin(self.text.floor_char_boundary(range.end - 1));
+        let is_crlf = self.text[..range.end].ends_with('\n') && original[last..].starts_with('\r');
+        origin(range.start)..if is_crlf { last + 2 } else { original.ceil_char_boundary(last + 1) }
     }
 }
 
@@ -79,8 +91,7 @@ pub(super) fn all(text: &str, quoted: &str, tolerance: Tolerance, overlapping: b
         starts.extend(haystack.text[next..].find(&needle).map(|offset| next + offset));
     }
     let place = |start: usize| {
-        let place =
-            haystack.sources[start].start as usize..haystack.sources[start + needle.len() - 1].end as usize;
+        let place = haystack.source(start..start + needle.len(), text);
         if tolerance == Tolerance::Loose { with_margins(text, place, quoted) } else { Some(place) }
     };
     starts.into_iter().filter_map(place).collect()

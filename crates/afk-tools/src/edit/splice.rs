@@ -45,7 +45,9 @@ pub(super) fn replacement(text: &str, place: Range<usize>, old: &str, new: &str)
 
     let keys =
         |lines: &[Line<'_>]| lines.iter().map(|line| [line.indent, line.rest].concat()).collect::<Vec<_>>();
-    let mut ending = found[0].ending.unwrap_or_else(|| ending_near(text, place.end));
+    // Looked for only if it is needed, since the line may be the whole of a large file.
+    let nearby = || if wanted.len() > 1 { ending_near(text, place.end) } else { "\n" };
+    let mut ending = found[0].ending.unwrap_or_else(nearby);
     let mut out = String::new();
     for (number, (line, source)) in wanted.iter().zip(align(&keys(&quoted), &keys(&wanted))).enumerate() {
         match source {

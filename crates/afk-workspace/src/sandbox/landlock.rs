@@ -159,3 +159,27 @@ fn close_sockets(allow_network: bool, allow_unix: bool) -> Result<(), seccompile
     let filter = SeccompFilter::new(calls, SeccompAction::Allow, denied, std::env::consts::ARCH.try_into()?)?;
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::UdpSocket;
+    use std::os::unix::net::UnixDatagram;
+
+    use super::close_sockets;
+
+    /// Newer kernels never take the Unix branches, so they are tried here, each on a thread of its own.
+    #[test]
+    fn seccomp_closes_exactly_the_kinds_of_socket_that_it_is_asked_to() {
+        for (network, unix) in [(true, false), (false, true), (false, false)] {
+            let confined = move || {
+                close_sockets(network, unix).unwrap();
+                (
+                    UdpSocket::bind("127.0.0.1:0").is_ok(),
+                    UnixDatagram::unbound().is_ok(),
+                    UnixDatagram::pair().is_ok(),
+                )
+            };
+            assert_eq!(std::thread::spawn(confined).join().unwrap(), (network, unix, true));
+        }
+    }
+}
