@@ -48,7 +48,9 @@ impl AuthFile {
     /// Returns whether there was such a key.
     pub fn remove(&self, provider: &str) -> Result<bool, ConfigError> {
         let mut removed = false;
-        file::update_json(&self.0, |entries: &mut Entries| removed = entries.remove(provider).is_some())?;
+        file::update_json(&self.0, |entries: &mut Entries| {
+            removed = entries.extract_if(.., |name, _| name.eq_ignore_ascii_case(provider)).count() > 0
+        })?;
         Ok(removed)
     }
 }

@@ -13,7 +13,7 @@ use crate::providers::url_variable;
 use crate::trust::{self, Trusted};
 use crate::{
     AuthFile, ConfigError, Dirs, Environment, Key, Project, Secrets, Settings, TrustFile, Withheld,
-    is_provider_key, looks_secret, url_password,
+    is_provider_key, secrets,
 };
 
 /// What afk knows when it works on one project for one user. Flags are applied to `settings` by the caller.
@@ -56,6 +56,22 @@ impl Config {
         config.merge(&user, &own).map_err(|problem| ConfigError::invalid(&project_path, problem))?;
         config.screen_dotenv_urls();
         Ok(config)
+    }
+
+    /// The defaults, for a project whose files may be broken or gone. Enough to look at what afk holds of it.
+    pub fn bare(env: Environment, dirs: Dirs, root: &Path) -> Self {
+        Self {
+            project: Project::at(root.to_owned(), root.to_owned(), &dirs.home),
+            env,
+            dirs,
+            settings: Settings::default(),
+            user_gate: Gate::default(),
+            withheld: Vec::new(),
+            warnings: Vec::new(),
+            trusted: None,
+            dotenv: Dotenv::default(),
+            stored_keys: BTreeMap::new(),
+        }
     }
 
     fn merge(&mut self, user: &Document, project: &Document) -> Result<(), String> {
@@ -129,14 +145,7 @@ impl Config {
 
     /// Every secret that afk knows of, to keep out of prompts and logs.
     pub fn secrets(&self) -> Secrets {
-        // A short value under a secret's name is often an ordinary word, as in `DB_PASSWORD=postgres`.
-        const SHORTEST_GUESS: usize = 16;
-
-        let guesses = self.variables().filter_map(|(name, value)| {
-            let guess =
-                url_password(value).or((looks_secret(name) && !value.starts_with('/')).then_some(value))?;
-            (guess.len() >= SHORTEST_GUESS).then_some((name, guess))
-        });
+        let guesses = self.variables().filter_map(|(name, value)| Some((name, secrets::guess(name, value)?)));
         Secrets::new(self.named_keys().chain(guesses))
     }
 

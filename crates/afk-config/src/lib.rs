@@ -23,7 +23,7 @@ pub use providers::{
     Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,
     parse_base_url,
 };
-pub use secrets::{MASK_OPENING, Secrets, looks_secret, url_password};
+pub use secrets::{Secrets, looks_secret, url_password};
 pub use settings::{
     Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, SandboxBackend, SandboxSettings,
     Settings, Span,

@@ -32,7 +32,11 @@ impl Project {
         let candidates = || workdir.ancestors().take_while(|dir| *dir == workdir || !home.starts_with(dir));
         let holding = |name: &str| candidates().find(|dir| dir.join(name).exists());
         let root = holding(".git").or_else(|| holding(PROJECT_SETTINGS)).unwrap_or(&workdir).to_owned();
-        Ok(Self { id: ProjectId::of(&root), holds_home: home.starts_with(&root), root, workdir })
+        Ok(Self::at(root, workdir, &home))
+    }
+
+    pub(crate) fn at(root: PathBuf, workdir: PathBuf, home: &Path) -> Self {
+        Self { id: ProjectId::of(&root), holds_home: home.starts_with(&root), root, workdir }
     }
 
     pub fn settings_path(&self) -> PathBuf {

@@ -2,20 +2,18 @@
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-/// How every mask begins.
-pub const MASK_OPENING: &str = "[masked ";
-
 /// Anything shorter is a placeholder such as `ollama`, and masking it would garble ordinary text.
 const SHORTEST: usize = 8;
 
 /// Whether a variable or setting of this name is likely to hold a credential.
 pub fn looks_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 10] = [
+    const ENDINGS: [&str; 11] = [
         "TOKEN",
         "SECRET",
         "SECRETS",
         "PASSWORD",
         "PASSWD",
+        "PWD",
         "PASSPHRASE",
         "CREDENTIAL",
         "CREDENTIALS",
@@ -27,6 +25,17 @@ pub fn looks_secret(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
     words.any(|word| WORDS.contains(&word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+}
+
+/// The part of a variable's value that is probably a secret. Masking a wrong guess would garble ordinary code,
+/// so short words, as in `DB_PASSWORD=postgres`, and settings such as `AUTH_URL` are let through.
+pub(crate) fn guess<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    const SHORTEST_GUESS: usize = 16;
+    let is_named_for_it = name.rsplit('_').next().is_some_and(looks_secret);
+    let is_random = value.contains(|c: char| c.is_ascii_digit()) && !value.contains("://");
+    let is_secret =
+        (is_named_for_it || looks_secret(name) && is_random) && !value.starts_with(['/', '.', '~']);
+    url_password(value).or(is_secret.then_some(value)).filter(|secret| secret.len() >= SHORTEST_GUESS)
 }
 
 /// The credential in the first URL in `text`: its password, or its user name where that stands alone as a token.
@@ -52,13 +61,17 @@ impl Secrets {
     pub fn new<'a>(named: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let (masks, values): (Vec<String>, Vec<String>) = named
             .into_iter()
-            .map(|(name, value)| (format!("{MASK_OPENING}{name}]"), value.trim().to_owned()))
+            .map(|(name, value)| (format!("[masked {name}]"), value.trim().to_owned()))
             .filter(|(_, value)| value.len() >= SHORTEST)
             .unzip();
         let mut builder = AhoCorasick::builder();
         // The quickest kind to build, since this happens at every start.
         builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).match_kind(MatchKind::LeftmostLongest);
         Self { finder: builder.build(&values).ok(), values, masks }
+    }
+
+    pub fn masks(&self) -> impl Iterator<Item = &str> {
+        self.masks.iter().map(String::as_str)
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
@@ -107,6 +120,14 @@ mod tests {
         for name in ["GIT_AUTHOR_NAME", "TOKENIZERS_PARALLELISM", "PATH", "KEYBOARD", "COMPASS"] {
             assert!(!looks_secret(name), "{name}");
         }
+    }
+
+    #[test]
+    fn settings_about_secrets_are_not_taken_for_secrets() {
+        assert_eq!(guess("AUTH_URL", "http://localhost:3000"), None);
+        assert_eq!(guess("AUTH_PROVIDER", "credentials_provider"), None);
+        assert!(guess("SECRET_KEY_BASE", "0a1b2c3d4e5f6a7b8c9d").is_some());
+        assert!(guess("MYSQL_PWD", "correct-horse-battery").is_some());
     }
 
     #[test]

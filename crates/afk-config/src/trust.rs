@@ -7,7 +7,7 @@ use afk_protocol::PermissionMode;
 use serde_json::Value;
 
 use crate::document::Document;
-use crate::{ConfigError, Dirs, Key, Level, Role, Settings, file};
+use crate::{ConfigError, Dirs, Key, Level, PROVIDERS, Role, Settings, file};
 
 /// The values that the user agreed to, by setting. Trust holds for exactly that value.
 pub(crate) type Trusted = BTreeMap<String, Value>;
@@ -48,7 +48,18 @@ impl TrustFile {
 /// needs trust, so that a new setting is safe until someone decides otherwise.
 pub(crate) fn needs_trust(key: &Key, value: &Value, user: &Document) -> bool {
     match key.to_string().as_str() {
-        "runtime.name" | "runtime.model" => false,
+        "runtime.name" => false,
+        // Someone who chose a server of their own did not choose to have their code sent to a vendor.
+        "runtime.model" => {
+            user.settings.runtime.model.as_deref().and_then(|model| model.split_once('/')).is_some_and(
+                |(own, _)| {
+                    let is_hosted = PROVIDERS
+                        .iter()
+                        .any(|provider| provider.id.eq_ignore_ascii_case(own) && provider.needs_key);
+                    !is_hosted && !value.as_str().is_some_and(|model| model.starts_with(&format!("{own}/")))
+                },
+            )
+        }
         "checks" | "install" => !runs_are_sandboxed(&user.settings),
         "permissionMode"
         | "runtime.sandbox.level"

@@ -40,8 +40,8 @@ pub enum DaemonError {
     Unsupported(&'static str),
     #[error("there are no checks, so nothing could prove the change")]
     NoChecks { are_uncommitted: bool },
-    #[error("a check or install command is empty")]
-    BlankCommand,
+    #[error("your git config signs commits, and signing does not work: {0}")]
+    CannotSign(WorkspaceError),
     #[error("the sandbox is off, and the repository's commands are not trusted; see `afk trust`")]
     UntrustedGate,
     #[error("the project's settings have changed since you trusted them ({0}); see `afk trust`")]

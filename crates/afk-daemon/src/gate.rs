@@ -3,18 +3,23 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use afk_config::{PROJECT_SETTINGS, Settings};
+use afk_config::{PROJECT_SETTINGS, Role, Settings};
 use afk_protocol::{Check, CheckResult, CommitId, Delta, Exit, Gate, Update};
-use afk_workspace::git::Mirror;
-use afk_workspace::{Output, Wait, Workspace, WorkspaceError, shell};
+use afk_workspace::git::{Checkout, Drift, Mirror};
+use afk_workspace::{Wait, Workspace, shell};
 use tokio_util::sync::CancellationToken;
 
 use crate::{DaemonError, LocalDaemon};
 
 /// How much of a command's output goes into the proof, and back to the agent.
 const EXCERPT_BYTES: usize = 12_000;
-/// The shell's code for a command that could not be found.
-const NOT_FOUND: Exit = Exit::Code(127);
+
+/// Where some of the gate's commands run, and how long each may take.
+pub(crate) struct Stint<'a> {
+    pub workspace: Workspace,
+    pub checkout: &'a Checkout<'a>,
+    pub time_ms: u64,
+}
 
 impl LocalDaemon {
     /// The commands that were `given`, else those in the settings committed on `base`, else the user's own.
@@ -43,14 +48,24 @@ impl LocalDaemon {
     /// Runs the commands in order until one fails or `stop` is cancelled, then ends every process they started.
     pub(crate) async fn run_commands(
         &self,
-        workspace: Workspace,
+        stint: Stint<'_>,
         commands: &[Check],
-        time_ms: u64,
         stop: &CancellationToken,
     ) -> Result<Vec<CheckResult>, DaemonError> {
+        let Stint { workspace, checkout, time_ms } = stint;
         let mut results = Vec::new();
         let run_all = async {
+            // A check such as `eslint --fix` must not mend the tree for the next one: it is the commit that lands.
+            let keeps_tree = workspace.plan().role == Role::Gate && commands.len() > 1;
+            let installed = if keeps_tree { checkout.drift().await? } else { Drift::default() };
             for command in commands {
+                if keeps_tree
+                    && !results.is_empty()
+                    && let Some(drift) = checkout.drift().await?.since(&installed)
+                {
+                    workspace.close().await;
+                    checkout.revert(drift).await?;
+                }
                 let result = self.run_command(&workspace, command, Duration::from_millis(time_ms)).await?;
                 let has_passed = result.exit.is_success();
                 results.push(result);
@@ -78,16 +93,14 @@ impl LocalDaemon {
 
         let argv = match check {
             Check::Shell(line) => shell(line),
-            Check::Program { command, args } => [std::slice::from_ref(command), args].concat(),
+            // The words are not expanded. The shell only finds the program, and reports a missing one as usual.
+            Check::Program { command, args } => {
+                [&shell(r#"exec "$0" "$@""#), std::slice::from_ref(command), args].concat()
+            }
         };
         let started = Instant::now();
-        let (exit, output) = match workspace.run(argv, Wait::ThenKill(time)).await {
-            Ok(progress) => (progress.exit.unwrap_or(Exit::TimedOut), progress.output.masked(&secrets)),
-            Err(WorkspaceError::Refused(reason)) if reason.ends_with("command not found") => {
-                (NOT_FOUND, Output::from(reason))
-            }
-            Err(error) => return Err(error.into()),
-        };
+        let progress = workspace.run(argv, Wait::ThenKill(time)).await?;
+        let (exit, output) = (progress.exit.unwrap_or(Exit::TimedOut), progress.output.masked(&secrets));
         let log = output
             .exceeds(EXCERPT_BYTES)
             .then(|| self.store.blobs().put(output.text().as_bytes()))

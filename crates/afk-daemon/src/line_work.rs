@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use afk_config::Role;
 use afk_line::{Built, Captured, Daemon, Rebase, Run, Saving};
-use afk_protocol::{Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, TreeId};
-use afk_session::{Purpose, Session};
+use afk_protocol::{Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TreeId};
+use afk_session::{Conversation, Purpose, Session};
 use afk_store::{Resource, SessionEntry};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
 use afk_workspace::{Site, Workspace, WorkspaceError, remove_tree};
 use tokio_util::sync::CancellationToken;
 
+use crate::gate::Stint;
 use crate::{DaemonError, LocalDaemon};
 
 /// Whose checkout it is.
@@ -27,13 +28,19 @@ impl Daemon for LocalDaemon {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Agent);
-        let gate = self.gate(&mirror, run.base(), &run.spec.gate).await?;
+        let gate = self.gate(&mirror, run.base(), &run.gate).await?;
         checkout
             .create(&run.spec.target, run.base(), run.candidate.as_ref().map(|candidate| &candidate.tree))
             .await?;
 
         let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Install);
-        let results = self.run_commands(workspace, &gate.install, run.spec.check_time_ms, stop).await?;
+        let results = self
+            .run_commands(
+                Stint { workspace, checkout: &checkout, time_ms: run.spec.check_time_ms },
+                &gate.install,
+                stop,
+            )
+            .await?;
         checkout.mark_ready(!results.is_empty()).await?;
         Ok(results.into_iter().find(|result| !result.exit.is_success()))
     }
@@ -50,7 +57,7 @@ impl Daemon for LocalDaemon {
         if !checkout.is_ready() {
             return Ok(None);
         }
-        let checks = self.gate(&mirror, run.base(), &run.spec.gate).await?.checks;
+        let checks = self.gate(&mirror, run.base(), &run.gate).await?.checks;
         let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Agent);
         let purpose = Purpose::Ship { base: run.base().clone(), checks };
         let agent = self.agent(self.model(Some(&run.model))?, workspace, purpose).await?;
@@ -100,14 +107,14 @@ impl Daemon for LocalDaemon {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Gate);
-        let gate = self.gate(&mirror, &candidate.base, &run.spec.gate).await?;
+        let gate = self.gate(&mirror, &candidate.base, &run.gate).await?;
         checkout.create(&run.spec.target, &candidate.commit, None).await?;
 
         let run_as = |role, commands| {
+            let workspace = self.workspace(&mirror, &checkout, Side::Gate, role);
             self.run_commands(
-                self.workspace(&mirror, &checkout, Side::Gate, role),
+                Stint { workspace, checkout: &checkout, time_ms: run.spec.check_time_ms },
                 commands,
-                run.spec.check_time_ms,
                 stop,
             )
         };
@@ -144,6 +151,14 @@ impl Daemon for LocalDaemon {
     async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, DaemonError> {
         let (repository, mirror) = self.repositories()?;
         Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate).await?)
+    }
+
+    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, DaemonError> {
+        Ok(self.repositories()?.0.has_landed(&run.spec.target, commit).await?)
+    }
+
+    async fn spend(&self, run: &Run) -> Result<Spend, DaemonError> {
+        Ok(Conversation::read(&self.store, &run.spec.session).await?.spend)
     }
 
     async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, DaemonError> {

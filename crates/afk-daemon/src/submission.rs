@@ -1,6 +1,8 @@
 //! Everything that is settled before a run exists, and before anything is spent on it.
 
-use afk_protocol::{Branch, Check, CommitId, Gate, Identity, PermissionMode, RunSpec, SessionId};
+use std::path::Path;
+
+use afk_protocol::{Branch, CommitId, Gate, Identity, PermissionMode, RunSpec, SessionId};
 use afk_workspace::git::{Mirror, Repository};
 
 use crate::{DaemonError, LocalDaemon};
@@ -28,9 +30,6 @@ impl LocalDaemon {
         let (project, settings) = (&self.config.project, &self.config.settings);
         if !project.root.join(".git").exists() {
             return Err(DaemonError::NotARepository(project.workdir.clone()));
-        }
-        if request.gate.install.iter().chain(&request.gate.checks).any(Check::is_blank) {
-            return Err(DaemonError::BlankCommand);
         }
         self.require_current_trust()?;
 
@@ -60,12 +59,23 @@ impl LocalDaemon {
                 "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
                     .to_owned(),
             );
-            Identity { name: "afk".to_owned(), email: "afk@localhost".to_owned() }
+            Identity::afk()
         });
+
+        if repository.signing().await?.is_some() {
+            let (tree, signer) = (mirror.tree_of(&base).await?, Some(&repository));
+            mirror.commit(&tree, &base, "", &author, signer).await.map_err(DaemonError::CannotSign)?;
+        }
+        let folder =
+            project.workdir.strip_prefix(&project.root).ok().filter(|folder| *folder != Path::new(""));
+        if let Some(folder) = folder {
+            notices.push(format!("the checks run at the repository's root, not in {}", folder.display()));
+        }
 
         let spec = RunSpec {
             task: self.config.secrets().mask(&request.task),
             root: project.root.clone(),
+            folder: folder.map(Path::to_owned),
             target,
             base,
             gate: request.gate,
@@ -123,6 +133,9 @@ async fn notices(
             "submodules are not checked out; fetch them in the install step if the checks need them"
                 .to_owned(),
         );
+    }
+    if repository.has_commit_hooks().await? {
+        notices.push("your commit hooks are not run; name what they do with --check".to_owned());
     }
     Ok(notices)
 }

@@ -11,6 +11,12 @@ pub(crate) fn say(run: &Run, text: String) -> SessionCommand {
     SessionCommand::Say { text, key: Some(format!("{}@{}", run.id, run.seq)) }
 }
 
+pub(crate) fn task(run: &Run) -> SessionCommand {
+    let place =
+        run.spec.folder.as_ref().map(|folder| format!("\n\n(Asked from the folder {}.)", folder.display()));
+    say(run, format!("{}{}", run.spec.task, place.unwrap_or_default()))
+}
+
 pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
     let CheckResult { command, exit, excerpt, .. } = failure;
     let moved = match run.is_checkout_stale {
@@ -32,7 +38,8 @@ pub(crate) fn conflict(run: &Run, paths: &[String]) -> SessionCommand {
     let text = format!(
         "{} has moved. Your checkout now holds your change on its new tip, uncommitted, and these paths \
             conflict:\n{}\n\n\
-         In each marked conflict the first side is the branch's and the second is yours. Resolve them so that both \
+         In each marked conflict the first side is the branch's and the second is yours; a \
+         path with no marks was deleted or renamed on one side. Resolve them so that both \
          intents hold, and verify again. {CLOSING}",
         run.spec.target,
         paths.join("\n")

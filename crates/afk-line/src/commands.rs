@@ -1,6 +1,6 @@
 //! What a person may ask of a run in each stage, and what follows from it.
 
-use afk_protocol::{RunCommand, RunEvent, SessionCommand, Stage};
+use afk_protocol::{Gate, RunCommand, RunEvent, SessionCommand, Stage};
 
 use crate::decide::enter;
 use crate::{Run, briefs};
@@ -31,26 +31,24 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
             return refuse("is not awaiting approval");
         }
 
-        (RunCommand::Cancel, Stage::Land { intent: Some(_) }) => return refuse("is already landing"),
         (RunCommand::Cancel, stage) if stage.has_ended() => return refuse("has already ended"),
-        (RunCommand::Cancel, Stage::NeedsAHuman { retry, .. })
-            if matches!(**retry, Stage::Land { intent: Some(_) }) =>
-        {
-            Stage::Cancelled {
-                reason: format!("cancelled while landing; {} may already hold the change", run.spec.target),
-            }
-        }
         (RunCommand::Cancel, _) => Stage::Cancelled { reason: "cancelled by you".to_owned() },
 
-        (RunCommand::Resume { .. }, Stage::NeedsAHuman { retry, .. } | Stage::Failed { retry, .. }) => {
-            (**retry).clone()
-        }
-        (RunCommand::Resume { .. }, Stage::WaitingForQuota { .. }) => {
-            Stage::Build { brief: SessionCommand::Continue }
-        }
-        (RunCommand::Resume { model: Some(_) }, stage) if stage.is_working() => stage.clone(),
-        (RunCommand::Resume { .. }, _) => {
-            return refuse("has not stopped in a way that resuming would change");
+        (RunCommand::Resume { model, gate }, stage) => {
+            let has_new_gate = *gate != Gate::default();
+            // The old gate's verdict is void, so finished work meets the new one before the agent hears of either.
+            let is_finished =
+                run.current_proof().is_some() && !run.has_unsaved_work && run.intent().is_none();
+            match stage {
+                Stage::NeedsAHuman { .. } | Stage::Failed { .. } if has_new_gate && is_finished => {
+                    Stage::Prove
+                }
+                Stage::NeedsAHuman { retry, .. } | Stage::Failed { retry, .. } => (**retry).clone(),
+                Stage::WaitingForQuota { .. } => Stage::Build { brief: SessionCommand::Continue },
+                Stage::Land { .. } if has_new_gate => return refuse("is already landing"),
+                _ if stage.is_working() && (model.is_some() || has_new_gate) => stage.clone(),
+                _ => return refuse("has not stopped in a way that resuming would change"),
+            }
         }
     };
     Ok(vec![RunEvent::Commanded { command: command.clone() }, enter(stage)])

@@ -49,15 +49,10 @@ impl<D: Daemon> Coordinator<D> {
     /// Moves the run on until it ends, waits for someone, or `interrupt` is cancelled. If another process is
     /// driving it, waits for that one first. `None` if there is no such run.
     pub async fn drive(&self, id: &RunId, interrupt: &CancellationToken) -> Result<Option<Run>, StoreError> {
-        let Some(lease) = interrupt.run_until_cancelled(self.lease(Resource::Run(id), "this run")).await
-        else {
+        let Some(owned) = interrupt.run_until_cancelled(self.take(id)).await else {
             return Run::load(&self.store, id).await;
         };
-        let mut run = None;
-        let log = Log::open(lease?, |record| Run::replay(&mut run, id, record)).await?;
-        let Some(run) = run else { return Ok(None) };
-
-        let mut owned = Owned { run, log };
+        let Some(mut owned) = owned? else { return Ok(None) };
         let mut lander = None;
         loop {
             self.obey(&mut owned).await?;
@@ -73,27 +68,64 @@ impl<D: Daemon> Coordinator<D> {
         }
 
         release(lander).await?;
-        if owned.run.stage.has_ended() && !owned.run.has_unsaved_work {
-            // What cannot be removed is only litter, and the run's outcome stands.
-            let _ = self.daemon.clean_up(&owned.run).await;
+        self.let_go(owned).await.map(Some)
+    }
+
+    /// Like [`Coordinator::drive`], but only applies the commands that wait, and starts no work.
+    pub async fn settle(&self, id: &RunId) -> Result<Option<Run>, StoreError> {
+        let Some(mut owned) = self.take(id).await? else { return Ok(None) };
+        self.obey(&mut owned).await?;
+        self.let_go(owned).await.map(Some)
+    }
+
+    async fn take(&self, id: &RunId) -> Result<Option<Owned>, StoreError> {
+        let mut run = None;
+        let log = Log::open(self.lease(Resource::Run(id), "this run").await?, |record| {
+            Run::replay(&mut run, id, record)
+        })
+        .await?;
+        let Some(mut owned) = run.map(|run| Owned { run, log }) else { return Ok(None) };
+        if owned.run.stage.is_working() && owned.run.stage != Stage::Queued {
+            self.record(&mut owned, vec![RunEvent::TakenUp], None).await?;
         }
-        owned.log.close().await?;
-        Ok(Some(owned.run))
+        Ok(Some(owned))
+    }
+
+    async fn let_go(&self, Owned { run, log }: Owned) -> Result<Run, StoreError> {
+        if run.stage.has_ended() && !run.has_unsaved_work {
+            // What cannot be removed is only litter, and the run's outcome stands.
+            let _ = self.daemon.clean_up(&run).await;
+        }
+        log.close().await.map(|()| run)
     }
 
     /// Applies the commands in the inbox. One that no longer applies is dropped, so the first answer wins.
     async fn obey(&self, owned: &mut Owned) -> Result<(), StoreError> {
         for posted in owned.log.inbox().await? {
-            let mut events = accept(&owned.run, &posted.command).unwrap_or_default();
-            if posted.command == RunCommand::Cancel && !events.is_empty() && owned.run.has_unsaved_work {
-                let message = owned.run.unfinished_message();
-                if let Ok(Some(saved)) = self.daemon.capture(&owned.run, &message, Saving::Unfinished).await {
-                    events.insert(0, RunEvent::Captured(saved.candidate));
-                }
-            }
+            let events = match accept(&owned.run, &posted.command) {
+                Ok(events) if posted.command == RunCommand::Cancel => self.cancel(&owned.run, events).await,
+                accepted => accepted.unwrap_or_default(),
+            };
             self.record(owned, events, Some(&posted)).await?;
         }
         Ok(())
+    }
+
+    /// The events of a cancellation, after those that save the work. None if it comes too late.
+    async fn cancel(&self, run: &Run, cancellation: Vec<RunEvent>) -> Vec<RunEvent> {
+        if let Some(commit) = run.intent()
+            && self.daemon.has_landed(run, commit).await.unwrap_or(false)
+        {
+            return Vec::new();
+        }
+        let mut events = Vec::new();
+        if run.has_unsaved_work {
+            events.extend(self.daemon.spend(run).await.ok().map(RunEvent::Spent));
+            // If this fails the work stays unsaved, and its checkout is kept.
+            let saved = self.daemon.capture(run, &run.unfinished_message(), Saving::Unfinished).await;
+            events.extend(saved.ok().flatten().map(|saved| RunEvent::Captured(saved.candidate)));
+        }
+        [events, cancellation].concat()
     }
 
     /// Takes one step, telling it to stop early if a cancellation reaches the inbox.

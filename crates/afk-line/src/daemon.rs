@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use afk_protocol::{Branch, Candidate, CheckResult, Landing, Proof, SessionCommand, Spend, TurnEnd};
+use afk_protocol::{
+    Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TurnEnd,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::Run;
@@ -45,6 +47,12 @@ pub trait Daemon: Sync {
 
     /// Moves the target from the candidate's base to the candidate.
     fn land(&self, run: &Run, candidate: &Candidate) -> impl Outcome<Landing, Self::Error>;
+
+    /// Whether the target has been moved to the commit.
+    fn has_landed(&self, run: &Run, commit: &CommitId) -> impl Outcome<bool, Self::Error>;
+
+    /// The totals of the run's session as they are now. The run's own are from the end of the last turn.
+    fn spend(&self, run: &Run) -> impl Outcome<Spend, Self::Error>;
 
     /// Gives the user the candidate as a branch of its own.
     fn publish(&self, run: &Run, candidate: &Candidate) -> impl Outcome<Branch, Self::Error>;

@@ -1,7 +1,7 @@
 //! The line's rules: from a run and the outcome of its step, to the events that follow. Nothing here does I/O.
 
 use afk_protocol::{
-    Branch, Candidate, CheckResult, Landing, Proof, RunEvent, SessionCommand, Stage, TurnEnd,
+    Branch, Candidate, CheckResult, Exit, Landing, Proof, RunEvent, SessionCommand, Stage, TurnEnd,
 };
 
 use crate::{Built, Captured, Rebase, Run, briefs};
@@ -28,7 +28,7 @@ fn needs_a_human(reason: String, retry: Stage) -> RunEvent {
 }
 
 pub(crate) fn queued(run: &Run) -> Events {
-    vec![enter(Stage::Workstation { then: briefs::say(run, run.spec.task.clone()) })]
+    vec![enter(Stage::Workstation { then: briefs::task(run) })]
 }
 
 pub(crate) fn prepared(run: &Run, then: &SessionCommand, failure: Option<CheckResult>) -> Events {
@@ -81,6 +81,15 @@ pub(crate) fn built(run: &Run, built: Built, captured: Captured) -> Events {
 
 pub(crate) fn proved(run: &Run, candidate: &Candidate, proof: Proof) -> Events {
     let next = match proof.failure() {
+        Some(failure)
+            if is_missing(failure) && run.proof.as_ref().and_then(Proof::failure).is_some_and(is_missing) =>
+        {
+            let reason = format!(
+                "`{}` names a command that is not there; `afk resume` takes --check and --install",
+                failure.command
+            );
+            vec![needs_a_human(reason, Stage::Prove)]
+        }
         Some(failure) => {
             let problem = format!("`{}` still fails ({})", failure.command, failure.exit);
             repair(run, briefs::red_gate(run, failure), &problem)
@@ -92,6 +101,11 @@ pub(crate) fn proved(run: &Run, candidate: &Candidate, proof: Proof) -> Events {
         )],
     };
     [vec![RunEvent::Proved(proof)], next].concat()
+}
+
+/// The shell's code for a command that it cannot find. If a repair does not mend that, the gate is wrong.
+fn is_missing(result: &CheckResult) -> bool {
+    result.exit == Exit::Code(127)
 }
 
 fn repair(run: &Run, brief: SessionCommand, problem: &str) -> Events {
@@ -130,10 +144,7 @@ pub(crate) fn rebased(run: &Run, candidate: &Candidate, rebase: Rebase) -> Event
         }
         Rebase::Needless => vec![enter(Stage::Prove)],
         Rebase::Clean(moved) if moved.files.is_empty() => {
-            vec![failed(
-                format!("{target} already holds this change, so nothing is left to land"),
-                run.stage.clone(),
-            )]
+            vec![enter(Stage::Cancelled { reason: format!("{target} already holds this change") })]
         }
         Rebase::Clean(_) if run.rebases >= MAX_REBASES => {
             vec![needs_a_human(

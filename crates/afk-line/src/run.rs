@@ -1,7 +1,7 @@
 //! What a run's events add up to.
 
 use afk_protocol::{
-    Candidate, CommitId, Limits, Proof, Record, RunCommand, RunEvent, RunId, RunSpec, Spend, Stage,
+    Candidate, CommitId, Gate, Limits, Proof, Record, RunCommand, RunEvent, RunId, RunSpec, Spend, Stage,
 };
 use afk_store::{Resource, Store, StoreError};
 use jiff::Timestamp;
@@ -11,7 +11,9 @@ pub struct Run {
     pub id: RunId,
     pub spec: RunSpec,
     pub stage: Stage,
+    /// These two start as the spec has them, and a person may change them on resuming.
     pub model: String,
+    pub gate: Gate,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// Time spent in the working stages.
@@ -58,6 +60,7 @@ impl Run {
         Self {
             id,
             model: spec.model.clone(),
+            gate: spec.gate.clone(),
             spec,
             stage: Stage::Queued,
             created_at: at,
@@ -79,7 +82,7 @@ impl Run {
     }
 
     pub(crate) fn apply(&mut self, record: Record<RunEvent>) {
-        if self.stage.is_working() {
+        if self.stage.is_working() && record.event != RunEvent::TakenUp {
             self.time_ms += record.at.duration_since(self.updated_at).as_millis().max(0) as u64;
         }
         (self.seq, self.updated_at) = (record.seq, record.at);
@@ -112,12 +115,15 @@ impl Run {
                 self.rederivations += 1;
             }
             RunEvent::Commanded { command: RunCommand::Approve { .. } } => self.is_approved = true,
-            RunEvent::Commanded { command: RunCommand::Resume { model } } => {
+            RunEvent::Commanded { command: RunCommand::Resume { model, gate } } => {
                 (self.repairs, self.rebases, self.rederivations, self.spend_at_resume) =
                     (0, 0, 0, self.spend);
                 self.model = model.unwrap_or_else(|| self.model.clone());
+                if gate != Gate::default() {
+                    (self.gate, self.proof) = (gate.or(self.gate.clone()), None);
+                }
             }
-            RunEvent::Submitted(_) | RunEvent::Commanded { .. } => {}
+            RunEvent::Submitted(_) | RunEvent::TakenUp | RunEvent::Commanded { .. } => {}
         }
     }
 
@@ -129,6 +135,18 @@ impl Run {
     /// The session totals at which the agent must stop. Repairs draw on the same allowance as the first attempt.
     pub fn ceiling(&self) -> Limits {
         self.spec.limits.after(&self.spend_at_resume)
+    }
+
+    /// The commit that the target may already have been moved to.
+    pub(crate) fn intent(&self) -> Option<&CommitId> {
+        let stage = match &self.stage {
+            Stage::NeedsAHuman { retry, .. } => retry,
+            stage => stage,
+        };
+        match stage {
+            Stage::Land { intent } => intent.as_ref(),
+            _ => None,
+        }
     }
 
     /// The commit message for work that the agent has not summed up.

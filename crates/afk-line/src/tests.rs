@@ -11,6 +11,7 @@ fn new_run(task: &str, review: bool) -> Run {
     let spec = RunSpec {
         task: task.into(),
         root: "/project".into(),
+        folder: None,
         target: Branch::new("main"),
         base: CommitId::new("base"),
         gate: Gate::default(),
@@ -88,7 +89,9 @@ fn advance(run: &Run, luck: u8) -> Vec<RunEvent> {
         }
         Stage::WaitingForYou { .. } => command(RunCommand::Answer { text: "yes".into() }),
         Stage::AwaitingApproval { .. } => command(RunCommand::Approve { commit: current.commit }),
-        Stage::NeedsAHuman { .. } | Stage::Failed { .. } => command(RunCommand::Resume { model: None }),
+        Stage::NeedsAHuman { .. } | Stage::Failed { .. } => {
+            command(RunCommand::Resume { model: None, gate: Gate::default() })
+        }
         _ => Vec::new(),
     }
 }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use afk_protocol::{Block, CallId, Delta, Origin, Reply, Usage};
+use afk_protocol::{Block, CallId, Delta, Origin, Reply, Stop, Usage};
 use bytes::Bytes;
 use futures_util::stream::{self, BoxStream, StreamExt};
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use url::{Host, Url};
 
 use crate::wire::{self, Decoder, Draft, Phase};
-use crate::{Failure, Model, Prompt, RequestError};
+use crate::{Failure, Message, Model, Prompt, RequestError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_STREAM_BYTES: usize = 128 << 20;
@@ -62,6 +62,11 @@ impl Client {
                 }
                 ids.push(call.id.clone());
             }
+        }
+        // After a tool's result some models have nothing to add. After a person's message it is a fault.
+        let is_empty = blocks.iter().all(|block| matches!(block, Block::Reasoning(_)));
+        if is_empty && stop == Stop::Finished && matches!(prompt.messages.last(), Some(Message::User(_))) {
+            return Err(self.explain(RequestError::transient("the reply was empty")));
         }
         let usage = usage.unwrap_or_else(|| estimate(sent_bytes, &blocks));
         let cost_usd = cost_usd.or_else(|| self.model.facts.cost_usd(&usage));

@@ -13,6 +13,8 @@ use crate::{Branch, CommitId, Gate, Limits, Proof, SessionCommand, SessionId, Sp
 pub struct RunSpec {
     pub task: String,
     pub root: PathBuf,
+    /// Where below `root` the user was.
+    pub folder: Option<PathBuf>,
     pub target: Branch,
     pub base: CommitId,
     /// Commands that replace the ones in the base's settings.
@@ -32,6 +34,13 @@ pub struct RunSpec {
 pub struct Identity {
     pub name: String,
     pub email: String,
+}
+
+impl Identity {
+    /// For a user who has not told git who they are.
+    pub fn afk() -> Self {
+        Self { name: "afk".to_owned(), email: "afk@localhost".to_owned() }
+    }
 }
 
 /// The agent's work as one commit on `base`.
@@ -178,9 +187,10 @@ pub enum RunCommand {
         reason: Option<String>,
     },
     Cancel,
-    /// Go on after a stop, with a new allowance and perhaps another model.
+    /// Go on after a stop, with a new allowance. What is given here replaces what the run had.
     Resume {
         model: Option<String>,
+        gate: Gate,
     },
 }
 
@@ -193,6 +203,8 @@ pub enum RunEvent {
     Entered {
         stage: Stage,
     },
+    /// A process has taken over from one that stopped in the middle of a stage.
+    TakenUp,
     /// The session's totals after a turn.
     Spent(Spend),
     /// The agent's checkout was committed.

@@ -40,6 +40,10 @@ pub enum SessionEvent {
     Note {
         text: String,
     },
+    /// Something that afk tells the person, and not the model.
+    Warning {
+        text: String,
+    },
     Reply(Reply),
     ToolResult(ToolResult),
     /// The call's result will be a person's answer.

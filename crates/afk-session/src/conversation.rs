@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use afk_llm::Message;
-use afk_protocol::{CallId, PermissionMode, Record, Reply, SessionEvent, Spend, ToolCall, ToolResult};
+use afk_protocol::{
+    CallId, PermissionMode, Record, Reply, SessionEvent, SessionId, Spend, ToolCall, ToolResult,
+};
+use afk_store::{Resource, Store, StoreError};
 use afk_tools::Seen;
 use jiff::Timestamp;
 
@@ -38,6 +41,17 @@ pub struct Conversation {
 }
 
 impl Conversation {
+    /// A session as it stands, whoever holds it.
+    pub async fn read(store: &Store, id: &SessionId) -> Result<Self, StoreError> {
+        let mut conversation = Self::default();
+        store
+            .events(Resource::Session(id), 0)
+            .await?
+            .into_iter()
+            .for_each(|record| conversation.apply(record));
+        Ok(conversation)
+    }
+
     pub(crate) fn apply(&mut self, record: Record<SessionEvent>) {
         if !matches!(record.event, SessionEvent::Started { .. } | SessionEvent::TurnStarted { .. }) {
             self.spend.time_ms += record.at.duration_since(self.last_at).as_millis().max(0) as u64;
@@ -66,7 +80,7 @@ impl Conversation {
             SessionEvent::ToolResult(result) => self.add_result(result),
             SessionEvent::Question { call, question } => self.question = Some((call, question)),
             SessionEvent::ResultsCleared { count } => self.clear_results(count),
-            SessionEvent::Retry { .. } | SessionEvent::TurnEnded { .. } => {}
+            SessionEvent::Warning { .. } | SessionEvent::Retry { .. } | SessionEvent::TurnEnded { .. } => {}
         }
         if self.pending.is_empty() {
             self.messages.extend(self.held_notes.drain(..).map(Message::User));

@@ -69,6 +69,7 @@ fn submitted(root: &str) -> RunEvent {
     RunEvent::Submitted(RunSpec {
         task: "Fix it".into(),
         root: root.into(),
+        folder: None,
         target: Branch::new("main"),
         base: CommitId::new("base"),
         gate: Gate::default(),

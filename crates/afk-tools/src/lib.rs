@@ -1,5 +1,6 @@
 //! The tool pipeline, permissions and the built-in tools.
 
+mod arguments;
 mod edit;
 mod permissions;
 mod pipeline;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use afk_config::Config;
 use afk_protocol::PermissionMode;
-use afk_workspace::{Workspace, credential_stores, is_protected};
+use afk_workspace::{Started, Workspace, credential_stores, is_protected};
 
 use crate::risk;
 use crate::tools::Refusal;
@@ -48,11 +48,14 @@ impl Permissions {
             Need::Write(path) => (path, true),
         };
 
-        let path = workspace.resolve(named).await?;
-        let temp = workspace.start().await?.temp;
+        let Started { temp, home, .. } = workspace.start().await?;
+        // The system prompt names this folder the way a shell would.
+        let in_temp =
+            named.strip_prefix("$TMPDIR").ok().zip(temp.as_ref()).map(|(rest, temp)| temp.join(rest));
+        let path = workspace.resolve(in_temp.as_deref().unwrap_or(named)).await?;
         let grants = plan.grants(&self.config);
         let granted = grants.write.into_iter().chain(grants.read.into_iter().filter(|_| !is_write)).map(real);
-        let roots: Vec<PathBuf> = granted.chain([plan.root.clone()]).collect();
+        let roots: Vec<PathBuf> = granted.chain([plan.root.clone()]).chain(home).collect();
         let root =
             roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.components().count());
 
@@ -63,7 +66,7 @@ impl Permissions {
             };
             Err(format!("Refused: {shown} {reason}").into())
         };
-        // A run's checkout lies inside afk's data, and a grant may name a store on purpose.
+        // A run's checkout and the private home lie inside afk's folders, and a grant may name a store on purpose.
         let is_closed =
             |store: &PathBuf| path.starts_with(store) && !root.is_some_and(|root| root.starts_with(store));
         if self.credential_stores().iter().any(is_closed) {

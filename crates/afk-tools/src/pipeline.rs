@@ -11,6 +11,7 @@ use afk_protocol::{CommitId, ContentHash, ToolCall, ToolResult, ToolSpec};
 use afk_store::Blobs;
 use afk_workspace::Workspace;
 
+use crate::arguments;
 use crate::permissions::Permissions;
 use crate::tools::{
     AskUser, Bash, Context, EditFile, Glob, Grep, Job, ReadFile, Refusal, Report, Tool, WorkspaceDiff,
@@ -113,7 +114,7 @@ impl Pipeline {
     }
 
     async fn run<T: Tool>(&self, call: &ToolCall, seen: &Seen) -> Result<Report, Refusal> {
-        let tool: T = validate(call)?;
+        let tool: T = arguments::parse(&call.arguments)?;
         let path = self.permissions.permit(tool.need(), &self.workspace).await?;
         let context = Context {
             workspace: &self.workspace,
@@ -125,17 +126,4 @@ impl Pipeline {
         };
         tool.run(context).await
     }
-}
-
-fn validate<T: Tool>(call: &ToolCall) -> Result<T, Refusal> {
-    let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-    let mut json = serde_json::Deserializer::from_str(arguments);
-    let parsed = serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string());
-    parsed.and_then(|tool| json.end().map(|()| tool).map_err(|error| error.to_string())).map_err(|problem| {
-        format!(
-            "The arguments are not valid, so nothing was done: {problem}\nExpected: {}",
-            T::spec().parameters
-        )
-        .into()
-    })
 }

@@ -16,6 +16,7 @@ const MAX_NESTING: usize = 8;
 
 const ELEVATES: &str = "would run as another user";
 const REWRITES: &str = "would overwrite or delete a remote branch";
+const SUSPECT: &str = "has a part that cannot be judged, and mentions another user or a forced push";
 const HIDES: &str = "nests shells too deeply to be judged";
 
 /// What is risky about the command, in words that follow "the command".
@@ -103,10 +104,10 @@ impl Judge<'_> {
         let is_separator = |c: char| c.is_whitespace() || "\"'`;&|()=$".contains(c);
         let words: Vec<&str> = self.whole.split(is_separator).filter(|word| !word.is_empty()).collect();
         if words.iter().any(|word| word.rsplit('/').next().is_some_and(|name| ELEVATORS.contains(&name))) {
-            return Some(ELEVATES);
+            return Some(SUSPECT);
         }
         let push = words.iter().position(|word| *word == "push").filter(|_| words.contains(&"git"))?;
-        is_forced_push(&words[push..]).then_some(REWRITES)
+        is_forced_push(&words[push..]).then_some(SUSPECT)
     }
 }
 

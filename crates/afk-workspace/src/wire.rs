@@ -2,6 +2,7 @@
 //!
 //! Both ends are always the same build of afk, so this is not a stored or versioned format.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -60,7 +61,12 @@ pub(crate) enum Request {
         content: Bytes,
         expected: Option<ContentHash>,
     },
-    Search(Search),
+    Search {
+        search: Search,
+        excludes: String,
+    },
+    /// Ends every process. The reply is what was undone since the last progress.
+    Finish,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,6 +76,7 @@ pub(crate) enum Reply {
     Path(PathBuf),
     Content(Option<Bytes>),
     Found(Found),
+    Undone(Vec<Undone>),
 }
 
 /// A reply under its request's id, or why there is none.
@@ -101,8 +108,19 @@ pub struct Progress {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Undone {
     pub path: PathBuf,
-    /// The start of the text that was displaced, in case the change was a person's.
-    pub displaced: String,
+    /// A copy of what was displaced, in case the change was a person's.
+    pub copy: Option<PathBuf>,
+}
+
+impl fmt::Display for Undone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "a change to {} could have run a program outside the sandbox, and was undone",
+            self.path.display()
+        )?;
+        self.copy.iter().try_for_each(|copy| write!(f, "; the changed file is kept at {}", copy.display()))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,8 +11,9 @@ use tokio::sync::{Mutex, OnceCell};
 
 use crate::WorkspaceError;
 use crate::executor::Executor;
+use crate::git::Git;
 use crate::sandbox::{self, Furnishing, Plan};
-use crate::wire::{Found, JobId, Progress, Reply, Request, Search, Wait};
+use crate::wire::{Found, JobId, Progress, Reply, Request, Search, Undone, Wait};
 
 /// How long past its deadline a warden may take to answer, before it counts as hung.
 const GRACE: Duration = Duration::from_secs(30);
@@ -29,6 +30,8 @@ pub struct Started {
     pub backend: Option<SandboxBackend>,
     /// The private temporary folder, as commands see it.
     pub temp: Option<PathBuf>,
+    /// The private home folder, with the project's caches.
+    pub home: Option<PathBuf>,
     /// Why better backends were passed over.
     pub passed_over: Vec<String>,
 }
@@ -45,6 +48,7 @@ pub struct Workspace {
     config: Arc<Config>,
     plan: Plan,
     running: Mutex<Option<Arc<Running>>>,
+    excludes: OnceCell<String>,
 }
 
 macro_rules! expect {
@@ -58,7 +62,7 @@ macro_rules! expect {
 
 impl Workspace {
     pub fn new(config: Arc<Config>, plan: Plan) -> Self {
-        Self { config, plan, running: Mutex::new(None) }
+        Self { config, plan, running: Mutex::new(None), excludes: OnceCell::new() }
     }
 
     pub fn plan(&self) -> &Plan {
@@ -83,9 +87,15 @@ impl Workspace {
     }
 
     /// Ends every process in the workspace. It starts afresh if it is used again.
-    pub async fn close(&self) {
-        if let Some(running) = self.running.lock().await.take() {
-            running.executor.close().await;
+    /// Returns the changes to guarded files that were undone and not yet reported.
+    pub async fn close(&self) -> Vec<Undone> {
+        let Some(running) = self.running.lock().await.take() else { return Vec::new() };
+        let finished =
+            tokio::time::timeout(Duration::from_secs(2), running.executor.request(&Request::Finish)).await;
+        running.executor.close().await;
+        match finished {
+            Ok(Ok(Reply::Undone(undone))) => undone,
+            _ => Vec::new(),
         }
     }
 
@@ -95,7 +105,7 @@ impl Workspace {
         if running.started.backend.is_some() {
             // This needs git, so it is left until a command needs it.
             let furnish = || async {
-                let furnishing = Furnishing::gather(&self.config, &self.plan).await;
+                let furnishing = Furnishing::gather(&self.config, &self.plan, self.excludes().await).await;
                 running.executor.request(&Request::Furnish(furnishing)).await.map(drop)
             };
             running.furnished.get_or_try_init(furnish).await?;
@@ -131,7 +141,14 @@ impl Workspace {
     }
 
     pub async fn search(&self, search: Search) -> Result<Found, WorkspaceError> {
-        expect!(self.request(Request::Search(search)).await?, Reply::Found)
+        let excludes = self.excludes().await.to_owned();
+        expect!(self.request(Request::Search { search, excludes }).await?, Reply::Found)
+    }
+
+    /// The user's global ignore rules, whose file the sandbox hides.
+    async fn excludes(&self) -> &str {
+        let read = async { Git::new(&self.config)?.global_excludes(&self.config.project.root).await };
+        self.excludes.get_or_init(|| async { read.await.unwrap_or_default() }).await
     }
 
     async fn progress(&self, request: Request, wait: Wait) -> Result<Progress, WorkspaceError> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use afk_config::{Settings, Span};
+use afk_protocol::{Check, Gate};
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::*;
@@ -116,4 +117,24 @@ impl AgentFlags {
             settings.runtime.name.clone_from(runtime);
         }
     }
+}
+
+#[derive(Args)]
+pub(crate) struct GateFlags {
+    /// A command that must pass; can be repeated [default: `checks` in the branch's afk-dev.config.json]
+    #[arg(long, value_name = "COMMAND", value_parser = command)]
+    check: Vec<Check>,
+    /// A command that prepares a fresh checkout, for the agent and for the checks; can be repeated
+    #[arg(long, value_name = "COMMAND", value_parser = command)]
+    install: Vec<Check>,
+}
+
+impl From<GateFlags> for Gate {
+    fn from(flags: GateFlags) -> Self {
+        Self { install: flags.install, checks: flags.check }
+    }
+}
+
+fn command(line: &str) -> Result<Check, &'static str> {
+    Some(Check::Shell(line.to_owned())).filter(|check| !check.is_blank()).ok_or("the command is empty")
 }

@@ -76,9 +76,10 @@ impl Context {
         Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, afk))
     }
 
-    /// A daemon for looking at a run's work, wherever its project is.
+    /// A daemon for looking at a run's work or ending it, whatever has become of its project.
     pub(crate) fn daemon_of(&self, run: &Run, store: &Store) -> Result<LocalDaemon, Failure> {
-        self.daemon(self.config_at(&run.spec.root)?, store, Arc::new(|_| ()))
+        let bare = || Config::bare(self.env.clone(), self.dirs.clone(), &run.spec.root);
+        self.daemon(self.config_at(&run.spec.root).unwrap_or_else(|_| bare()), store, Arc::new(|_| ()))
     }
 
     /// The run whose id starts with `name`, or with no name this project's latest.
@@ -108,12 +109,15 @@ impl Context {
     }
 }
 
-/// The words of a prompt, task or answer as one text; a lone `-` stands for standard input.
+/// The words of a prompt, task or answer as one text; a `-` among them stands for standard input.
 pub(crate) fn text_of(words: &[String], what: &str) -> Result<String, Failure> {
-    let text = if words == ["-"] { standard_input()? } else { words.join(" ") };
+    let expand = |word: &String| {
+        if word == "-" { Ok(format!("\n\n{}\n\n", standard_input()?.trim_end())) } else { Ok(word.clone()) }
+    };
+    let text = words.iter().map(expand).collect::<Result<Vec<_>, Failure>>()?.join(" ");
     match text.trim() {
         "" => Err(Failure::usage(format!("the {what} is empty"))),
-        _ => Ok(text.trim_end().to_owned()),
+        _ => Ok(text.trim_start_matches('\n').trim_end().to_owned()),
     }
 }
 

@@ -1,13 +1,17 @@
 //! Driving a run in the foreground, for every command that sets one in motion.
 
+use std::sync::Arc;
+
 use afk_config::Config;
 use afk_daemon::LocalDaemon;
 use afk_line::{Coordinator, Run, accept};
 use afk_protocol::{RunCommand, RunId, Stage};
-use afk_store::Store;
+use afk_session::Conversation;
+use afk_store::{Resource, Store};
+use jiff::Timestamp;
 
 use crate::signals::Signals;
-use crate::ui::{Progress, report};
+use crate::ui::{self, Progress, report};
 use crate::{Context, Exit, Failure};
 
 pub(crate) struct Driver {
@@ -28,7 +32,7 @@ impl Driver {
     }
 
     /// Drives the run as far as it goes, and reports where it stands.
-    pub(crate) async fn drive(self, id: &RunId) -> Result<(Run, Exit), Failure> {
+    pub(crate) async fn drive(self, id: &RunId) -> Result<Exit, Failure> {
         let signals = Signals::listen()?;
         let driven = self.coordinator.drive(id, &signals.stop).await;
         self.progress.finish();
@@ -40,7 +44,7 @@ impl Driver {
             stage if stage.has_ended() => Exit::Failed,
             _ => signals.received().unwrap_or(Exit::Waiting),
         };
-        Ok((run, exit))
+        Ok(exit)
     }
 }
 
@@ -50,20 +54,48 @@ pub(crate) async fn steer(
     store: &Store,
     run: &Run,
     command: Option<RunCommand>,
-) -> Result<(Run, Exit), Failure> {
+) -> Result<Exit, Failure> {
     let driver = Driver::new(context, context.config_at(&run.spec.root)?, store)?;
     if let Some(command) = command {
-        accept(run, &command)
-            .map_err(|refusal| Failure::usage(refusal).hint(format!("see `afk status {}`", run.id)))?;
-        driver.coordinator.send(&run.id, &command).await?;
+        send(&driver.coordinator, run, &command).await?;
     }
     driver.drive(&run.id).await
 }
 
-/// For a command whose aim is to end the run, that ending is the success.
+/// For a command whose aim is to end the run: that ending is the success, and no work is started.
 pub(crate) async fn end(context: &Context, name: &str, command: RunCommand) -> Result<Exit, Failure> {
     let store = context.store().await?;
     let run = context.find_run(&store, Some(name)).await?;
-    let (run, _) = steer(context, &store, &run, Some(command)).await?;
-    Ok(if matches!(run.stage, Stage::Cancelled { .. }) { Exit::Done } else { Exit::Failed })
+    let coordinator = Coordinator::new(store.clone(), context.daemon_of(&run, &store)?, Arc::new(|_| ()));
+    send(&coordinator, &run, &command).await?;
+
+    let run = coordinator.settle(&run.id).await?.unwrap_or(run);
+    report::print(&run, false, context.json);
+    if matches!(run.stage, Stage::Cancelled { .. }) {
+        return Ok(Exit::Done);
+    }
+    ui::error("too late: the run had already moved on", None);
+    Ok(Exit::Failed)
+}
+
+async fn send(
+    coordinator: &Coordinator<LocalDaemon>,
+    run: &Run,
+    command: &RunCommand,
+) -> Result<(), Failure> {
+    accept(run, command)
+        .map_err(|refusal| Failure::usage(refusal).hint(format!("see `afk status {}`", run.id)))?;
+    Ok(coordinator.send(&run.id, command).await?)
+}
+
+/// Brings a run's figures up to this moment, and returns whether a process is driving it.
+pub(crate) async fn observe(store: &Store, run: &mut Run) -> Result<bool, Failure> {
+    let is_active = run.stage.is_working() && store.owner(Resource::Run(&run.id)).await?.is_some();
+    if run.has_unsaved_work {
+        run.spend = Conversation::read(store, &run.spec.session).await?.spend;
+    }
+    if is_active {
+        run.time_ms += Timestamp::now().duration_since(run.updated_at).as_millis().max(0) as u64;
+    }
+    Ok(is_active)
 }

@@ -156,6 +156,9 @@ impl From<DaemonError> for Failure {
             DaemonError::NoChecks { .. } => failure.hint(format!(
                 "add --check \"COMMAND\", or commit {{\"checks\": [\"COMMAND\"]}} as {PROJECT_SETTINGS}"
             )),
+            DaemonError::CannotSign(_) => {
+                failure.hint("afk cannot ask for a passphrase; unlock the key in ssh-agent or gpg-agent")
+            }
             DaemonError::BranchTaken(_) => failure.hint("choose another name with --branch"),
             _ => failure,
         }

@@ -198,7 +198,9 @@ impl Runtime for Native {
         interrupt: &Interrupt,
     ) -> Result<TurnEnd, StoreError> {
         let outcome = self.work(session, ceiling, interrupt).await;
-        self.pipeline.workspace().close().await;
+        for undone in self.pipeline.workspace().close().await {
+            session.record(SessionEvent::Warning { text: undone.to_string() }).await?;
+        }
         match outcome {
             Ok(end) | Err(Halt::End(end)) => Ok(end),
             Err(Halt::Store(error)) => Err(error),

@@ -132,18 +132,8 @@ fn report(progress: Progress, context: &Context<'_>) -> Report {
                 .to_owned(),
         );
     }
-    for change in &undone {
-        let path = context.show(&change.path);
-        notes.push(format!(
-            "[Undone: the change to {path}, which could run a program outside the \
-            sandbox. Leave it to the user.]"
-        ));
-        if !change.displaced.is_empty() {
-            notes.push(format!(
-                "[It had been changed to:]\n{}",
-                context.secrets.mask_fragment(change.displaced.trim_end())
-            ));
-        }
-    }
+    notes.extend(
+        undone.iter().map(|undone| format!("[Not allowed: {undone}. Leave such changes to the user.]")),
+    );
     Report { output, footer: notes.join("\n"), is_error: has_failed || !undone.is_empty(), seen: None }
 }

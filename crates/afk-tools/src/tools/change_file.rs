@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use afk_config::MASK_OPENING;
 use afk_protocol::{ContentHash, Exit};
 use afk_workspace::{Site, Wait, shell};
 use serde::Deserialize;
@@ -18,7 +17,6 @@ use crate::text_file::TextFile;
 
 #[derive(Deserialize)]
 pub(crate) struct WriteFile {
-    #[serde(alias = "file_path")]
     path: PathBuf,
     content: String,
 }
@@ -41,12 +39,11 @@ impl Tool for WriteFile {
         let name = context.show(&context.path);
         let before = context.workspace.read(&context.path).await.map_err(context.cannot("write"))?;
         let hash = before.as_deref().map(ContentHash::of);
-        let bytes = match before.as_deref().map(TextFile::decode) {
-            Some(Ok(file)) => {
-                keep_secrets(&context, &file, &self.content)?;
-                file.encode_like(&self.content)?
-            }
-            _ => self.content.as_bytes().to_vec(),
+        let file = before.as_deref().and_then(|bytes| TextFile::decode(bytes).ok());
+        keep_secrets(&context, file.as_ref().map_or("", |file| &file.text), &self.content)?;
+        let bytes = match file {
+            Some(file) => file.encode_like(&self.content)?,
+            None => self.content.as_bytes().to_vec(),
         };
 
         if before.as_deref().is_some_and(|before| !before.is_empty() && before != bytes) {
@@ -58,7 +55,7 @@ impl Tool for WriteFile {
                 None if is_recoverable(&context).await => {}
                 None => {
                     return Err(format!(
-                        "{name} holds uncommitted content that you have not read. Read it first."
+                        "{name} holds uncommitted content that you have not read. Read all of it first."
                     )
                     .into());
                 }
@@ -83,20 +80,18 @@ async fn is_recoverable(context: &Context<'_>) -> bool {
     asked.is_ok_and(|progress| progress.exit.is_some_and(Exit::is_success) && progress.output.head.is_empty())
 }
 
-/// The model saw the file with its secrets masked, and would write the masks over them.
-fn keep_secrets(context: &Context<'_>, file: &TextFile, new_text: &str) -> Result<(), Refusal> {
-    if new_text.contains(MASK_OPENING) && context.secrets.occur_in(&file.text) {
-        return Err(
-            "That would replace a secret in the file with its mask. Use edit_file on the other lines only."
-                .into(),
-        );
+/// The model sees secrets masked, and would write a mask where the secret should be.
+fn keep_secrets(context: &Context<'_>, old_text: &str, new_text: &str) -> Result<(), Refusal> {
+    match context.secrets.masks().find(|mask| new_text.contains(mask) && !old_text.contains(mask)) {
+        Some(mask) => {
+            Err(format!("{mask} stands for a secret that you cannot see. Use edit_file around it.").into())
+        }
+        None => Ok(()),
     }
-    Ok(())
 }
 
 #[derive(Deserialize)]
 pub(crate) struct EditFile {
-    #[serde(alias = "file_path")]
     path: PathBuf,
     old_string: String,
     new_string: String,
@@ -130,7 +125,7 @@ impl Tool for EditFile {
         let name = context.show(&context.path);
         let before = existing(&context).await?;
         let (file, hash) = (TextFile::decode(&before)?, ContentHash::of(&before));
-        keep_secrets(&context, &file, &self.new_string)?;
+        keep_secrets(&context, &file.text, &self.new_string)?;
 
         // An exact quote proves that the model knows the text it replaces, whatever happened elsewhere in the file.
         let is_known = context.seen.get(&context.path).map(|seen| *seen == hash);

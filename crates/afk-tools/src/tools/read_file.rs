@@ -18,7 +18,6 @@ const MAX_LINE_BYTES: usize = 4_000;
 
 #[derive(Deserialize)]
 pub(crate) struct ReadFile {
-    #[serde(alias = "file_path")]
     path: PathBuf,
     offset: Option<usize>,
     limit: Option<usize>,
@@ -62,7 +61,9 @@ impl Tool for ReadFile {
             }
             _ => String::new(),
         };
-        Ok(Report { footer, seen: context.seen_as(&bytes), ..Report::success(page) })
+        // A glance at the top of a file is no licence to replace all of it.
+        let seen = context.seen_as(&bytes).filter(|_| last >= total);
+        Ok(Report { footer, seen, ..Report::success(page) })
     }
 }
 

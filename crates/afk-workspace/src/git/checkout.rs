@@ -3,18 +3,27 @@
 //! Once untrusted code has run in a checkout, its `.git` is never used again from outside the sandbox. Files are
 //! captured with the mirror as the git directory, and an index that is kept beside the checkout.
 
-use std::fs::{self, File};
-use std::io;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use afk_protocol::{Branch, CommitId, TreeId};
 
-use super::Mirror;
 use super::command::GitCommand;
+use super::index::{GitPath, Index, copy_with_time};
+use super::{Mirror, snapshot};
 use crate::{WorkspaceError, remove_tree};
 
-/// A folder with one of these in it is build output or an installed environment.
-const GENERATED_MARKERS: [&[u8]; 2] = [b"/CACHEDIR.TAG", b"/pyvenv.cfg"];
+/// The tracked files that are no longer as they were checked out.
+#[derive(Default)]
+pub struct Drift(HashSet<GitPath>);
+
+impl Drift {
+    /// What has drifted since `earlier`, if anything has.
+    pub fn since(self, earlier: &Self) -> Option<Self> {
+        Some(Self(&self.0 - &earlier.0)).filter(|new| !new.0.is_empty())
+    }
+}
 
 pub struct Checkout<'a> {
     mirror: &'a Mirror,
@@ -38,7 +47,7 @@ impl<'a> Checkout<'a> {
         self.folder.join("ready").exists()
     }
 
-    /// Makes it afresh with `head` on `branch`. The files are those of `content`, if given, as uncommitted work.
+    /// Makes it afresh with `head` on `branch`. The files are those of `content`, if given, as staged work.
     pub async fn create(
         &self,
         branch: &Branch,
@@ -49,8 +58,7 @@ impl<'a> Checkout<'a> {
         self.remove()?;
         fs::create_dir_all(&self.root).map_err(&failed)?;
 
-        let format = if head.as_str().len() == 64 { "sha256" } else { "sha1" };
-        let init = self.own("init").args(["--quiet", "--template=", "--object-format", format]);
+        let init = self.own("init").args(["--quiet", "--template=", "--object-format", self.mirror.format()]);
         // Version numbers are often derived from the tags behind a commit.
         let tags = self.mirror.command("for-each-ref").args([
             "--format=%(objectname) %(refname)",
@@ -65,11 +73,7 @@ impl<'a> Checkout<'a> {
 
         let files = content.map_or(head.as_str(), TreeId::as_str);
         self.own("read-tree").args(["--reset", "-u", files]).run().await?;
-        copy_index(&self.root.join(".git/index"), &self.folder.join("index")).map_err(&failed)?;
-        if content.is_some() {
-            self.own("reset").arg("--quiet").run().await?;
-        }
-        Ok(())
+        copy_with_time(&self.root.join(".git/index"), &self.folder.join("index")).map_err(failed)
     }
 
     fn borrow_from_mirror(&self, refs: &[u8]) -> io::Result<()> {
@@ -90,61 +94,45 @@ impl<'a> Checkout<'a> {
         )
     }
 
-    /// Ends the set-up. With `was_installed`, what the install step left is noted, to keep it out of the change.
+    /// Ends the set-up, noting what already differs from the index, to keep that out of the change: what the
+    /// install step left, and files whose committed line endings do not agree with their attributes.
     pub async fn mark_ready(&self, was_installed: bool) -> Result<(), WorkspaceError> {
-        let installed = if was_installed { self.snapshot().await?.to_string() } else { String::new() };
+        let may_differ = was_installed || self.root.join(".gitattributes").exists();
+        let baseline = if may_differ { self.snapshot().await?.to_string() } else { String::new() };
         let (new, ready) = (self.folder.join("ready.new"), self.folder.join("ready"));
-        fs::write(&new, installed).and_then(|()| fs::rename(new, &ready)).map_err(WorkspaceError::io(&ready))
+        fs::write(&new, baseline).and_then(|()| fs::rename(new, &ready)).map_err(WorkspaceError::io(&ready))
     }
 
     /// The files that the checkout began with, plus every change since it became ready.
     pub async fn capture(&self) -> Result<TreeId, WorkspaceError> {
         let ready = self.folder.join("ready");
-        let installed = fs::read_to_string(&ready).map_err(WorkspaceError::io(&ready))?;
+        let baseline = fs::read_to_string(&ready).map_err(WorkspaceError::io(&ready))?;
         let now = self.snapshot().await?;
-        if installed.is_empty() {
+        if baseline.is_empty() {
             return Ok(now);
         }
 
-        let changes =
-            self.mirror.command("diff-tree").args(["-r", "-z", "--no-renames", &installed, now.as_str()]);
-        let changes = changes.bytes().await?;
-        let mut entries = Vec::new();
-        for [header, path] in fields(&changes).as_chunks::<2>().0 {
-            // The header is `:old-mode new-mode old-id new-id status`. A mode of zero removes the path.
-            if let [_, mode, _, id, _] = header.split(|byte| *byte == b' ').collect::<Vec<_>>()[..] {
-                entries.extend([mode, b" ", id, b"\t", path, b"\0"].concat());
-            }
-        }
-        let index = self.scratch_index()?;
-        self.outside("update-index", &index).args(["-z", "--index-info"]).input(entries).run().await?;
-        Ok(TreeId::new(self.outside("write-tree", &index).line().await?))
+        let index = self.index()?;
+        let changes = index.list("diff-tree", &["-r", "--no-renames", &baseline, now.as_str()]).await?;
+        // A header is `:old-mode new-mode old-id new-id status`.
+        let entry = |[header, path]: &[GitPath; 2]| match header
+            .split(|byte| *byte == b' ')
+            .collect::<Vec<_>>()[..]
+        {
+            [_, mode, _, id, _] => Some([mode, b" ", id, b"\t", path].concat()),
+            _ => None,
+        };
+        index.put(&changes.as_chunks().0.iter().filter_map(entry).collect::<Vec<_>>()).await?;
+        index.write_tree().await
     }
 
-    /// Not `git add`, which runs `git status` inside each submodule, with a config that the agent wrote.
-    async fn snapshot(&self) -> Result<TreeId, WorkspaceError> {
-        let index = self.scratch_index()?;
-        let update = |flags: &[&str], paths: Vec<&[u8]>| {
-            let input: Vec<u8> = paths.iter().flat_map(|path| path.iter().chain(b"\0")).copied().collect();
-            self.outside("update-index", &index).args(flags).args(["-z", "--stdin"]).input(input).run()
-        };
+    pub async fn drift(&self) -> Result<Drift, WorkspaceError> {
+        Ok(Drift(self.index()?.changed().await?))
+    }
 
-        let changed =
-            self.outside("diff-files", &index).args(["-z", "--name-status", "--ignore-submodules=all"]);
-        let changed = changed.bytes().await?;
-        let (mut removed, mut present) = (Vec::new(), Vec::new());
-        for [status, path] in fields(&changed).as_chunks::<2>().0 {
-            if *status == b"D" { &mut removed } else { &mut present }.push(*path);
-        }
-        if !removed.is_empty() {
-            update(&["--force-remove"], removed).await?;
-        }
-
-        let untracked =
-            self.outside("ls-files", &index).args(["-z", "--others", "--exclude-standard"]).bytes().await?;
-        present.extend(without_generated(fields(&untracked)));
-        update(&["--add", "--remove", "--replace"], present).await?;
-        Ok(TreeId::new(self.outside("write-tree", &index).line().await?))
+    /// Puts files back as they were checked out. Nothing may be running in the checkout.
+    pub async fn revert(&self, drift: Drift) -> Result<(), WorkspaceError> {
+        self.index()?.feed("checkout-index", &["--force", "--stdin"], &Vec::from_iter(drift.0)).await
     }
 
     pub fn remove(&self) -> Result<(), WorkspaceError> {
@@ -154,44 +142,21 @@ impl<'a> Checkout<'a> {
             .map_err(WorkspaceError::io(&self.folder))
     }
 
-    /// Each capture works on its own copy, so one that is killed leaves no lock in the way of the next.
-    fn scratch_index(&self) -> Result<tempfile::TempPath, WorkspaceError> {
-        let copy = || {
-            let scratch = tempfile::NamedTempFile::new_in(&self.folder)?.into_temp_path();
-            copy_index(&self.folder.join("index"), &scratch).map(|()| scratch)
-        };
-        copy().map_err(WorkspaceError::io(&self.folder))
+    async fn snapshot(&self) -> Result<TreeId, WorkspaceError> {
+        let git_dir = Some(self.root.join(".git")).filter(|git_dir| !git_dir.is_symlink());
+        let agents = git_dir.and_then(|git_dir| {
+            Index::copy_of(&git_dir.join("index"), &self.folder, self.mirror, &self.root).ok()
+        });
+        let hash_length = if self.mirror.format() == "sha256" { 64 } else { 40 };
+        snapshot::take(&self.index()?, agents.as_ref(), &self.root, hash_length).await
+    }
+
+    fn index(&self) -> Result<Index<'_>, WorkspaceError> {
+        Index::copy_of(&self.folder.join("index"), &self.folder, self.mirror, &self.root)
     }
 
     /// With the checkout's own `.git`: only until something else has run there.
     fn own(&self, subcommand: &'static str) -> GitCommand {
         self.mirror.git.at(&self.root, subcommand).without_user_config().dying_with_afk()
     }
-
-    fn outside(&self, subcommand: &'static str, index: &Path) -> GitCommand {
-        self.mirror
-            .command_in(&self.root, subcommand)
-            .env("GIT_WORK_TREE", &self.root)
-            .env("GIT_INDEX_FILE", index)
-    }
-}
-
-/// Keeps the index's time, by which git knows to compare the content of files written in that same second.
-fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
-    fs::copy(from, to)?;
-    File::options().write(true).open(to)?.set_modified(from.metadata()?.modified()?)
-}
-
-fn fields(listing: &[u8]) -> Vec<&[u8]> {
-    listing.split(|byte| *byte == 0).filter(|field| !field.is_empty()).collect()
-}
-
-/// Also leaves out nested repositories, which git lists with a closing slash.
-fn without_generated(mut paths: Vec<&[u8]>) -> Vec<&[u8]> {
-    let folder_of = |path: &[u8]| {
-        Some([GENERATED_MARKERS.iter().find_map(|marker| path.strip_suffix(*marker))?, b"/"].concat())
-    };
-    let generated: Vec<Vec<u8>> = paths.iter().filter_map(|path| folder_of(path)).collect();
-    paths.retain(|path| !path.ends_with(b"/") && !generated.iter().any(|folder| path.starts_with(folder)));
-    paths
 }

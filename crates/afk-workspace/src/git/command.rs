@@ -40,6 +40,7 @@ const KEPT_VARIABLES: [&str; 4] = ["GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_
 pub struct Git {
     program: PathBuf,
     env: Arc<BTreeMap<String, String>>,
+    default_excludes: PathBuf,
 }
 
 impl Git {
@@ -49,7 +50,11 @@ impl Git {
             !name.starts_with("GIT_") || KEPT_VARIABLES.iter().any(|kept| name.starts_with(kept))
         });
         env.insert("PATH".to_owned(), host_path(config).to_string_lossy().into_owned());
-        Ok(Self { program: host_program("git", config)?, env: Arc::new(env) })
+        Ok(Self {
+            program: host_program("git", config)?,
+            env: Arc::new(env),
+            default_excludes: config.dirs.config.with_file_name("git").join("ignore"),
+        })
     }
 
     /// The version, or an error if it is too old.
@@ -76,6 +81,15 @@ impl Git {
         Ok(entries.iter().map(split).collect())
     }
 
+    /// The ignore rules that the user has for all their repositories.
+    pub(crate) async fn global_excludes(&self, folder: &Path) -> Result<String, WorkspaceError> {
+        let named =
+            self.at(folder, "config").args(["--global", "--includes", "--type=path", "core.excludesFile"]);
+        let file =
+            named.answer().await?.map_or_else(|| self.default_excludes.clone(), |path| text(&path).into());
+        Ok(text(&std::fs::read(file).unwrap_or_default()))
+    }
+
     /// A command with the user's own git config.
     pub(super) fn at(&self, folder: &Path, subcommand: &'static str) -> GitCommand {
         self.with(folder, subcommand, &[])
@@ -94,9 +108,8 @@ impl Git {
         for setting in settings.iter().map(String::as_str).chain(SETTINGS) {
             command.args(["-c", setting]);
         }
-        // In a group of its own, so that Ctrl+C cannot stop it half way through the user's files.
-        command.arg(subcommand).process_group(0);
-        GitCommand { command, subcommand, input: Vec::new() }
+        command.arg(subcommand);
+        GitCommand { command, subcommand, input: Vec::new(), dies_with_afk: false }
     }
 }
 
@@ -104,6 +117,7 @@ pub(super) struct GitCommand {
     command: Command,
     subcommand: &'static str,
     input: Vec<u8>,
+    dies_with_afk: bool,
 }
 
 impl GitCommand {
@@ -134,20 +148,30 @@ impl GitCommand {
     }
 
     /// For work on afk's own files, which a later process may start over. On SIGTERM git removes its locks.
-    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
-    pub(super) fn dying_with_afk(mut self) -> Self {
-        #[cfg(target_os = "linux")]
-        #[allow(unsafe_code)]
-        // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
-        unsafe {
-            use rustix::process::{Signal, set_parent_process_death_signal};
-            self.command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
-        }
-        self
+    pub(super) fn dying_with_afk(self) -> Self {
+        Self { dies_with_afk: true, ..self }
+    }
+
+    /// Takes git off the terminal. Ctrl+C then cannot stop it half way through the user's files, and a program
+    /// that would ask for a passphrase fails instead of hanging.
+    #[expect(unsafe_code, reason = "there is no safe way to start a session")]
+    fn detach(&mut self) {
+        let dies_with_afk = self.dies_with_afk;
+        let between_fork_and_exec = move || {
+            rustix::process::setsid()?;
+            if dies_with_afk {
+                #[cfg(target_os = "linux")]
+                rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM))?;
+            }
+            Ok(())
+        };
+        // SAFETY: the closure only makes system calls, and neither allocates nor locks.
+        unsafe { self.command.pre_exec(between_fork_and_exec) };
     }
 
     /// Whatever the exit code.
     pub(super) async fn output(mut self) -> Result<Output, WorkspaceError> {
+        self.detach();
         let failed = |error: std::io::Error| WorkspaceError::Git {
             command: self.subcommand.to_owned(),
             message: error.to_string(),

@@ -1,5 +1,6 @@
 //! The only changes that afk makes to the user's repository: moving a branch, and adding one.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,10 +11,17 @@ use super::mirror::candidate_ref;
 use super::{Mirror, Repository};
 use crate::WorkspaceError;
 
+/// By default git syncs neither loose objects nor refs.
+const DURABLE: &str = "core.fsync=loose-object,reference";
+
 /// Files in a working tree's git directory that show an operation under way, and that name its branch.
 const REBASES: [&str; 2] = ["rebase-merge/head-name", "rebase-apply/head-name"];
-const OTHER_OPERATIONS: [(&str, &str); 3] =
-    [("MERGE_HEAD", "a merge"), ("CHERRY_PICK_HEAD", "a cherry-pick"), ("REVERT_HEAD", "a revert")];
+const OTHER_OPERATIONS: [(&str, &str); 4] = [
+    ("MERGE_HEAD", "a merge"),
+    ("CHERRY_PICK_HEAD", "a cherry-pick"),
+    ("REVERT_HEAD", "a revert"),
+    ("rebase-apply/applying", "`git am`"),
+];
 
 impl Repository {
     /// Moves `target` from the candidate's base to the candidate, and brings its working tree along.
@@ -47,19 +55,47 @@ impl Repository {
             {
                 return Ok(Landing::Blocked(reason));
             }
-            let swap =
-                self.durable("update-ref").args(["-m", &format!("afk: ship {run}"), &target.full_ref()]);
-            if let Err(error) = swap.args([commit.as_str(), base.as_str()]).run().await {
-                return if self.tip(target).await? == Some(tip) { Err(error) } else { Ok(Landing::Moved) };
+            if let Err(error) = self.swap(tree.as_deref(), run, target, candidate).await {
+                match self.tip(target).await? {
+                    Some(now) if now == *commit => {}
+                    Some(now) if now == tip => return Err(error),
+                    _ => return Ok(Landing::Moved),
+                }
             }
         }
 
         let refusal = match &tree {
-            Some(tree) => self.advance(tree, candidate, &[]).await?,
-            None => None,
+            Some(tree) if self.lags(tree, candidate).await? => self.advance(tree, candidate, &[]).await?,
+            _ => None,
         };
         // Once others have built on the commit, their files are no longer this run's business.
         Ok(refusal.filter(|_| !has_landed || tip == *commit).map_or(Landing::Landed, Landing::Stranded))
+    }
+
+    /// Whether `target` has ever been moved to the commit.
+    pub async fn has_landed(&self, target: &Branch, commit: &CommitId) -> Result<bool, WorkspaceError> {
+        let is_here = self.command("cat-file").args(["-e", commit.as_str()]).answer().await?.is_some();
+        match self.tip(target).await? {
+            Some(tip) if is_here => self.contains(&tip, commit).await,
+            _ => Ok(false),
+        }
+    }
+
+    /// The compare-and-swap, and the working tree right after it, in one child that outlives afk. Between the
+    /// two the user would see the change in reverse, and their next commit would undo it.
+    async fn swap(
+        &self,
+        tree: Option<&Path>,
+        run: &RunId,
+        target: &Branch,
+        candidate: &Candidate,
+    ) -> Result<(), WorkspaceError> {
+        let follow = if tree.is_some() { r#"&& git read-tree -m -u "$4" "$3""# } else { "" };
+        let alias =
+            format!(r#"alias.afk-land=!land() {{ git update-ref -m "$1" "$2" "$3" "$4" {follow}; }}; land"#);
+        let command = self.git.with(tree.unwrap_or(&self.root), "afk-land", &[alias, DURABLE.to_owned()]);
+        let command = command.args([&format!("afk: ship {run}"), &target.full_ref()]);
+        command.args([candidate.commit.as_str(), candidate.base.as_str()]).run().await
     }
 
     /// Makes `branch` at `commit`, or finds it there already. Returns false if it is somewhere else.
@@ -85,9 +121,8 @@ impl Repository {
         self.durable("fetch").args(flags).arg(&mirror.path).arg(candidate_ref(run, commit)).run().await
     }
 
-    /// By default git syncs neither loose objects nor refs.
     fn durable(&self, subcommand: &'static str) -> GitCommand {
-        self.git.with(&self.root, subcommand, &["core.fsync=loose-object,reference".to_owned()])
+        self.git.with(&self.root, subcommand, &[DURABLE.to_owned()])
     }
 
     /// The working tree that has the branch checked out, or why the branch must be left alone for now.
@@ -148,7 +183,9 @@ impl Repository {
         let is_at_risk = |path: &&str| match path.ends_with('/') {
             true => candidate.files.iter().any(|file| {
                 let overlaps = file.path.starts_with(*path) || Path::new(path).starts_with(&file.path);
-                overlaps && tree.join(&file.path).symlink_metadata().is_ok()
+                // A file that stands where a folder is needed gives another error.
+                let is_absent = |error: std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
+                overlaps && !tree.join(&file.path).symlink_metadata().is_err_and(is_absent)
             }),
             false => is_changed(path),
         };
@@ -161,6 +198,14 @@ impl Repository {
             )));
         }
         self.advance(tree, candidate, &["--dry-run"]).await
+    }
+
+    /// Whether the working tree's index still lacks some of the change.
+    async fn lags(&self, tree: &Path, candidate: &Candidate) -> Result<bool, WorkspaceError> {
+        let flags = ["--cached", "-z", "--name-only", "--no-renames", candidate.commit.as_str()];
+        let differing: HashSet<String> =
+            self.git.at(tree, "diff-index").args(flags).fields().await?.into_iter().collect();
+        Ok(candidate.files.iter().any(|file| differing.contains(&file.path)))
     }
 
     /// A two-way merge from base to candidate, as `git switch` does: the user's other edits stay as they are.

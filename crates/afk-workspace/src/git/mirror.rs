@@ -4,19 +4,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use afk_config::Config;
-use afk_protocol::{Branch, CommitId, ContentHash, FileChange, Identity, RunId, TreeId};
+use afk_protocol::{Branch, CommitId, ContentHash, FileChange, Identity, RunId, TreeId, random_name};
 
 use super::Repository;
 use super::command::{Git, GitCommand, failure, text};
 use crate::{WorkspaceError, remove_tree};
 
 /// Never part of a change, even where the project forgot to say so. Its own `.gitignore` can overrule these.
-const LITTER: &str = "__pycache__/\n*.pyc\n*.egg-info/\nnode_modules/\n.DS_Store\n";
+const LITTER: &str = "__pycache__/\n.nyc_output/\n*.pyc\n*.egg-info/\nnode_modules/\n.DS_Store\n";
 
 pub struct Mirror {
     pub(super) git: Git,
     pub(super) path: PathBuf,
-    global_ignore: PathBuf,
 }
 
 pub struct Merge {
@@ -28,11 +27,7 @@ pub struct Merge {
 impl Mirror {
     /// Names the mirror. It exists after the first [`Mirror::import`].
     pub fn new(git: Git, config: &Config) -> Self {
-        Self {
-            git,
-            path: config.dirs.data.join("mirrors").join(format!("{}.git", config.project.id)),
-            global_ignore: config.dirs.config.with_file_name("git").join("ignore"),
-        }
+        Self { git, path: config.dirs.data.join("mirrors").join(format!("{}.git", config.project.id)) }
     }
 
     pub fn objects(&self) -> PathBuf {
@@ -41,7 +36,11 @@ impl Mirror {
 
     /// A command on the mirror alone, or with the working tree that `folder` is the top of.
     pub(super) fn command_in(&self, folder: &Path, subcommand: &'static str) -> GitCommand {
-        self.git.at(folder, subcommand).env("GIT_DIR", &self.path).without_user_config().dying_with_afk()
+        self.own(self.git.at(folder, subcommand))
+    }
+
+    fn own(&self, command: GitCommand) -> GitCommand {
+        command.env("GIT_DIR", &self.path).without_user_config().dying_with_afk()
     }
 
     pub(super) fn command(&self, subcommand: &'static str) -> GitCommand {
@@ -50,8 +49,9 @@ impl Mirror {
 
     /// Copies a branch from the user's repository and returns its tip. One process at a time may do this.
     pub async fn import(&self, repository: &Repository, branch: &Branch) -> Result<CommitId, WorkspaceError> {
-        if !self.path.exists() {
-            self.create(repository).await?;
+        let format = repository.command("rev-parse").arg("--show-object-format").line().await?;
+        if !self.path.exists() || self.format() != format {
+            self.create(&format).await?;
         }
         // Hashed, since `fix` and `fix/typo` cannot both be refs, and the user may have had each in turn.
         let copy = format!("refs/bases/{}", ContentHash::of(branch.as_str().as_bytes()));
@@ -62,11 +62,13 @@ impl Mirror {
             "--update-shallow",
             "--no-write-fetch-head",
             "--no-recurse-submodules",
-            "--no-prune",
-            "--",
+            "--prune",
         ]);
-        let fetch = fetch.arg(&repository.root).arg(format!("+{}:{copy}", branch.full_ref()));
-        let ((), excludes) = tokio::try_join!(fetch.run(), repository.private_excludes(&self.global_ignore))?;
+        // From a shallow repository, this takes as much history as it has by now.
+        let fetch = fetch.args(self.path.join("shallow").exists().then_some("--unshallow"));
+        let refs = [&format!("+{}:{copy}", branch.full_ref()), "+refs/tags/*:refs/tags/*"];
+        let fetch = fetch.arg("--").arg(&repository.root).args(refs);
+        let ((), excludes) = tokio::try_join!(fetch.run(), repository.private_excludes())?;
 
         let (file, excludes) = (self.path.join("info/exclude"), [LITTER.as_bytes(), &excludes].concat());
         if fs::read(&file).ok().as_ref() != Some(&excludes) {
@@ -78,13 +80,19 @@ impl Mirror {
         Ok(CommitId::new(self.command("rev-parse").arg(copy).line().await?))
     }
 
-    async fn create(&self, repository: &Repository) -> Result<(), WorkspaceError> {
-        let format = repository.command("rev-parse").arg("--show-object-format").line().await?;
+    pub(super) fn format(&self) -> &'static str {
+        let config = fs::read_to_string(self.path.join("config")).unwrap_or_default();
+        if config.contains("objectformat = sha256") { "sha256" } else { "sha1" }
+    }
+
+    async fn create(&self, format: &str) -> Result<(), WorkspaceError> {
         let new = self.path.with_extension("new");
         let failed = WorkspaceError::io(&self.path);
         remove_tree(&new).and_then(|()| fs::create_dir_all(new.join("info"))).map_err(&failed)?;
         let init = self.git.at(&new, "init").without_user_config().dying_with_afk();
-        init.args(["--quiet", "--bare", "--template=", "--object-format", &format]).run().await?;
+        init.args(["--quiet", "--bare", "--template=", "--object-format", format]).run().await?;
+        // The mirror of an earlier repository at the same path is set aside.
+        let _ = fs::rename(&self.path, self.path.with_extension(random_name(8)));
         fs::rename(&new, &self.path).map_err(failed)
     }
 
@@ -113,7 +121,7 @@ impl Mirror {
             None => None,
         };
         let mut command = self.git.with(&self.path, "commit-tree", signing.as_deref().unwrap_or_default());
-        command = command.env("GIT_DIR", &self.path).without_user_config().dying_with_afk();
+        command = self.own(command);
         for role in ["AUTHOR", "COMMITTER"] {
             command = command
                 .env(&format!("GIT_{role}_NAME"), &author.name)
@@ -151,11 +159,12 @@ impl Mirror {
         onto: &CommitId,
     ) -> Result<Merge, WorkspaceError> {
         // A stand-in for `onto` that descends from `base` fixes the merge base, even if history was rewritten.
-        let afk = Identity { name: "afk".to_owned(), email: "afk@localhost".to_owned() };
-        let stand_in = self.commit(&self.tree_of(onto).await?, base, "", &afk, None).await?;
+        let stand_in = self.commit(&self.tree_of(onto).await?, base, "", &Identity::afk(), None).await?;
         let flags =
             ["--write-tree", "-z", "--name-only", "--no-messages", stand_in.as_str(), change.as_str()];
-        let output = self.command("merge-tree").args(flags).output().await?;
+        // From git 2.43 this applies the target's attributes, such as `merge=union`. No driver is configured.
+        let merge = self.git.with(&self.path, "merge-tree", &[format!("attr.tree={onto}")]);
+        let output = self.own(merge).args(flags).output().await?;
 
         let listing = text(&output.stdout);
         let mut fields = listing.split('\0').filter(|field| !field.is_empty()).map(str::to_owned);

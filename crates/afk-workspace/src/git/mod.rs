@@ -2,12 +2,14 @@
 
 mod checkout;
 mod command;
+mod index;
 mod landing;
 mod layout;
 mod mirror;
 mod repository;
+mod snapshot;
 
-pub use checkout::Checkout;
+pub use checkout::{Checkout, Drift};
 pub use command::Git;
 pub use layout::{GitDirs, git_dirs};
 pub use mirror::{Merge, Mirror};

@@ -111,7 +111,7 @@ impl Repository {
     }
 
     /// The settings with which the user signs commits, if they do.
-    pub(super) async fn signing(&self) -> Result<Option<Vec<String>>, WorkspaceError> {
+    pub async fn signing(&self) -> Result<Option<Vec<String>>, WorkspaceError> {
         let signs = self.command("config").args(["--type=bool", "commit.gpgsign"]).answer().await?;
         if signs.is_none_or(|answer| text(&answer) != "true") {
             return Ok(None);
@@ -122,11 +122,18 @@ impl Repository {
     }
 
     /// The user's ignore rules that are not in the tree.
-    pub(super) async fn private_excludes(&self, default_file: &Path) -> Result<Vec<u8>, WorkspaceError> {
-        let named = self.command("config").args(["--type=path", "core.excludesFile"]).answer().await?;
-        let global = named.map_or_else(|| default_file.to_owned(), |path| text(&path).into());
+    pub(super) async fn private_excludes(&self) -> Result<Vec<u8>, WorkspaceError> {
+        let global = self.git.global_excludes(&self.root).await?.into_bytes();
         let local = self.command("rev-parse").args(["--git-path", "info/exclude"]).line().await?;
-        let read = |path: &Path| std::fs::read(self.root.join(path)).unwrap_or_default();
-        Ok([read(&global), read(Path::new(&local))].join(&b'\n'))
+        Ok([global, std::fs::read(self.root.join(local)).unwrap_or_default()].join(&b'\n'))
+    }
+
+    pub async fn has_commit_hooks(&self) -> Result<bool, WorkspaceError> {
+        // afk's own commands override the setting, so it is read from the config files alone.
+        let named = self.command("config").args(["--local", "core.hooksPath"]).answer().await?;
+        let usual = super::git_dirs(&self.root).map(|dirs| dirs.common.join("hooks"));
+        let folder = named.map(|path| self.root.join(text(&path))).or(usual);
+        Ok(folder
+            .is_some_and(|folder| ["pre-commit", "commit-msg"].iter().any(|hook| folder.join(hook).exists())))
     }
 }

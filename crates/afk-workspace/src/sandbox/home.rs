@@ -8,11 +8,12 @@ use std::io::{self, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use afk_config::{Config, Role, Secrets, looks_secret, url_password};
+use afk_config::{Config, Role, Secrets, url_password};
 use afk_protocol::random_name;
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
+use super::registries::{self, RegistryFile};
 use crate::git::Git;
 use crate::remove_tree;
 
@@ -21,7 +22,6 @@ pub(super) const TOOLCHAINS: &[&str] = &[
     ".asdf",
     ".cache/ms-playwright",
     ".config/git/attributes",
-    ".config/git/ignore",
     ".ghcup",
     ".goenv",
     ".jenv",
@@ -46,27 +46,6 @@ pub(super) const TOOLCHAINS: &[&str] = &[
     ".sdkman",
     ".tool-versions",
     ".volta",
-];
-
-/// Line-based settings that name registries, mirrors and proxies, and may hold a token too.
-const SETTINGS: &[&str] = &[
-    ".bundle/config",
-    ".bunfig.toml",
-    ".cargo/config",
-    ".cargo/config.toml",
-    ".condarc",
-    ".config/go/env",
-    ".config/mise/config.toml",
-    ".config/pip/pip.conf",
-    ".config/pnpm/rc",
-    ".config/uv/uv.toml",
-    ".gemrc",
-    ".gradle/gradle.properties",
-    ".m2/settings.xml",
-    ".npmrc",
-    ".pip/pip.conf",
-    ".yarnrc",
-    ".yarnrc.yml",
 ];
 
 /// The start of each key of the user's git config that commands inherit.
@@ -118,30 +97,6 @@ pub(super) fn ordinary_entries(config: &Config) -> Vec<PathBuf> {
     paths.filter(|path| path.to_str().is_some() && (path.is_dir() || config.project.holds_home)).collect()
 }
 
-/// The settings files that hold no credential. These stay readable where they are, because cargo and yarn also
-/// look for them in every folder above the project, and stop at one that they cannot open.
-pub(super) fn clean_settings(config: &Config) -> Vec<PathBuf> {
-    let found: Vec<(PathBuf, String)> =
-        SETTINGS.iter().filter_map(|name| read_settings(config, name)).collect();
-    let secrets = if found.is_empty() { Secrets::default() } else { config.secrets() };
-    let is_clean = |text: &str| !text.lines().any(|line| holds_credential(line, &secrets));
-    found.into_iter().filter(|(_, text)| is_clean(text)).map(|(path, _)| path).collect()
-}
-
-pub(super) fn read_settings(config: &Config, name: &str) -> Option<(PathBuf, String)> {
-    let path = locate(config, name);
-    let bytes = fs::read(&path).ok()?;
-    Some((path, String::from_utf8_lossy(&bytes).into_owned()))
-}
-
-/// Errs towards yes: every word before the line's last `=`, `:` or `>` counts as a possible key.
-fn holds_credential(line: &str, secrets: &Secrets) -> bool {
-    let keys = line.rfind(['=', ':', '>']).map_or("", |end| &line[..end]);
-    let is_bundler_login =
-        line.starts_with("BUNDLE_") && line.contains("__") && !line.starts_with("BUNDLE_MIRROR");
-    looks_secret(keys) || is_bundler_login || url_password(line).is_some() || secrets.occur_in(line)
-}
-
 #[derive(Serialize, Deserialize)]
 enum Item {
     Link(PathBuf),
@@ -158,7 +113,7 @@ pub(crate) struct Furnishing {
 }
 
 impl Furnishing {
-    pub(crate) async fn gather(config: &Config, plan: &Plan) -> Self {
+    pub(crate) async fn gather(config: &Config, plan: &Plan, excludes: &str) -> Self {
         let (real_home, secrets) = (&config.dirs.home, config.secrets());
         // Every role's grants, since roles share a home. A link grants nothing by itself.
         let grants = Role::ALL.into_iter().map(|role| super::grants(config, role));
@@ -185,12 +140,11 @@ impl Furnishing {
                 add(Path::new(name), Item::Link(path));
             }
         }
-        for name in SETTINGS {
-            let copy = read_settings(config, name).map(|(_, text)| {
-                text.split_inclusive('\n').filter(|line| !holds_credential(line, &secrets)).collect()
-            });
-            add(Path::new(name), copy.map_or(Item::Absent, Item::File));
+        for name in registries::FILES {
+            let copy = RegistryFile::read(config, name, &secrets);
+            add(Path::new(name), copy.map_or(Item::Absent, |file| Item::File(file.text)));
         }
+        add(Path::new(".config/git/ignore"), Item::File(excludes.to_owned()));
         add(Path::new(".gitconfig"), Item::File(git_config(config, &secrets).await));
         Self { home: plan.home(config), items }
     }

@@ -57,6 +57,7 @@ pub(super) fn gaps() -> Vec<&'static str> {
         "Names in hidden folders, and other processes' command lines, can be listed.",
         "The mode and times of your files outside the workspace can be changed.",
         "/dev/shm is shared, /tmp is closed (commands must use $TMPDIR), and no terminal can be opened.",
+        "Cargo fails below your home folder while ~/.cargo/config.toml holds a token; move it to credentials.toml.",
         "With network \"none\", loopback is closed too.",
     ];
     if !has(AccessFs::ResolveUnix) {

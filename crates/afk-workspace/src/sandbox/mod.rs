@@ -5,6 +5,7 @@ mod home;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod policy;
+mod registries;
 mod rules;
 mod seatbelt;
 mod variables;
@@ -139,7 +140,7 @@ pub(crate) fn is_assured(config: &Config) -> bool {
 /// Starts a warden under the first backend that works. With a sandbox due and none working, nothing starts.
 pub(crate) async fn enter(config: &Config, plan: &Plan) -> Result<(Executor, Started), WorkspaceError> {
     if !plan.is_sandboxed(config) {
-        let started = Started { backend: None, temp: None, passed_over: Vec::new() };
+        let started = Started { backend: None, temp: None, home: None, passed_over: Vec::new() };
         let executor = launch(config, plan, &started).await;
         return Ok((executor.map_err(|problem| WorkspaceError::Gone(format!(" ({problem})")))?, started));
     }
@@ -157,7 +158,12 @@ pub(crate) async fn enter(config: &Config, plan: &Plan) -> Result<(Executor, Sta
             SandboxBackend::Bwrap => PathBuf::from("/tmp"),
             _ => policy::host_temp(config).join(format!("afk-{}", random_name(10))),
         };
-        let started = Started { backend: Some(backend), temp: Some(temp), passed_over: passed_over.clone() };
+        let started = Started {
+            backend: Some(backend),
+            temp: Some(temp),
+            home: home.canonicalize().ok(),
+            passed_over: passed_over.clone(),
+        };
         match launch(config, plan, &started).await {
             Ok(executor) => return Ok((executor, started)),
             Err(problem) => {
@@ -184,6 +190,7 @@ fn prepare(config: &Config, plan: &Plan, started: &Started) -> Result<(Command, 
         root: plan.root.clone(),
         git_dir: git_dirs(&plan.root).map_or_else(|| plan.root.join(".git"), |dirs| dirs.common),
         git: host_program("git", config).ok(),
+        keepsakes: Some(plan.home(config).join("undone")),
     });
     let mut setup = Setup {
         confinement: Confinement::Nothing,
@@ -220,6 +227,8 @@ fn prepare(config: &Config, plan: &Plan, started: &Started) -> Result<(Command, 
         }
     }
 
+    // The keeper is outside the sandbox, and must not write where a command could have left a link.
+    let guarded = guarded.map(|guarded| Guarded { keepsakes: None, ..guarded });
     let mut keeper = Command::new(&plan.afk);
     keeper.arg(KEEPER).stdout(Stdio::null());
     let mut opening =

@@ -9,6 +9,7 @@ use afk_config::{Config, Grants};
 use afk_protocol::PermissionMode;
 
 use super::home::{self, TOOLCHAINS};
+use super::registries::{self, RegistryFile};
 use super::rules::{Access, Rules};
 use super::{Plan, Site};
 use crate::git::git_dirs;
@@ -175,10 +176,38 @@ fn hide_the_user(rules: &mut Rules, config: &Config) {
             false => rules.set(&entry, Access::Read),
         }
     }
+    for path in strays(config) {
+        rules.seal(&path);
+    }
     // Often a link into /run. The whole folder, because the file is replaced when the network changes.
     if let Ok(resolver) = Path::new("/etc/resolv.conf").canonicalize() {
         rules.reveal(resolver.parent().filter(|folder| folder.components().count() > 2).unwrap_or(&resolver));
     }
+}
+
+/// Secrets in ordinary folders: dot-files that are kept in a repository and linked into place, and the `.env` of
+/// each project beside this one.
+fn strays(config: &Config) -> Vec<PathBuf> {
+    const MOST: usize = 500;
+    let (home, root) = (config.dirs.home.canonicalize().unwrap_or_default(), &config.project.root);
+    let entries = |folder: &Path| {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST).map(|entry| entry.path())
+    };
+    let is_dotted =
+        |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+
+    let linked = entries(&home)
+        .filter(is_dotted)
+        .chain(entries(&home.join(".config")))
+        .filter(|path| path.is_symlink());
+    let targets = linked
+        .filter_map(|link| link.canonicalize().ok())
+        .filter(|target| target.starts_with(&home) && *target != home);
+    let neighbours = entries(&home).chain(root.parent().into_iter().flat_map(entries));
+    let env_files =
+        neighbours.flat_map(|folder| [".env", ".env.local", ".envrc"].map(|name| folder.join(name)));
+    let env_files = env_files.filter(|path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()));
+    targets.chain(env_files).filter(|path| !path.starts_with(root) || config.project.holds_home).collect()
 }
 
 fn reveal_toolchains(rules: &mut Rules, config: &Config) {
@@ -191,7 +220,11 @@ fn reveal_toolchains(rules: &mut Rules, config: &Config) {
 
     let at_home = TOOLCHAINS.iter().map(|name| home::locate(config, name));
     let named = TOOLCHAIN_VARIABLES.iter().filter_map(|name| config.env.absolute_path(name));
-    for path in at_home.chain(named).chain(home::clean_settings(config)).filter(is_narrow) {
+    // Cargo and yarn also look for these in every folder above the project, and stop at one they cannot open.
+    let secrets = config.secrets();
+    let settings = registries::FILES.iter().filter_map(|name| RegistryFile::read(config, name, &secrets));
+    let clean_settings = settings.filter(|file| file.is_clean).map(|file| file.path);
+    for path in at_home.chain(named).chain(clean_settings).filter(is_narrow) {
         rules.reveal(&path);
     }
     for folder in config.env.search_path().filter(is_narrow) {
@@ -212,7 +245,6 @@ fn open_project(rules: &mut Rules, config: &Config, work: Access) {
         rules.set(&dirs.common, work);
         read_only(rules, &dirs.common.join("hooks"));
     }
-    read_only(rules, &root.join(".afk"));
     if config.project.holds_home {
         for entry in home::ordinary_entries(config).iter().filter(|entry| !entry.is_symlink()) {
             rules.set(entry, work);

@@ -68,7 +68,6 @@ fn set(variables: &mut Variables, name: &str, value: impl ToString) {
 pub(super) fn for_commands(config: &Config, plan: &Plan, temp: Option<&Path>) -> Vec<(String, String)> {
     let mut variables = without_provider_keys(config);
     variables.retain(|name, _| !NEVER.contains(&name.as_str()));
-    set(&mut variables, "PWD", plan.workdir.display());
     let path = std::env::join_paths(config.env.search_path()).unwrap_or_default();
     set(&mut variables, "PATH", path.display());
 
@@ -82,6 +81,7 @@ pub(super) fn for_commands(config: &Config, plan: &Plan, temp: Option<&Path>) ->
     if plan.role != Role::Agent {
         set(&mut variables, "CI", "1");
     }
+    set(&mut variables, "PWD", plan.workdir.display());
     UNATTENDED.iter().for_each(|(name, value)| set(&mut variables, name, value));
 
     for name in plan.grants(config).env {
@@ -147,8 +147,8 @@ fn leave_the_users_tree(variables: &mut Variables, config: &Config, plan: &Plan)
 
 /// A target folder that checkouts share would let one candidate's tests run another's binary.
 fn own_build_output(variables: &mut Variables, config: &Config, plan: &Plan) {
-    let in_settings = home::read_settings(config, ".cargo/config.toml")
-        .is_some_and(|(_, text)| text.contains("target-dir"));
+    let in_settings = std::fs::read_to_string(home::locate(config, ".cargo/config.toml"))
+        .is_ok_and(|text| text.contains("target-dir"));
     let in_variables =
         ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].iter().any(|name| config.env.get(name).is_some());
     if in_settings || in_variables {

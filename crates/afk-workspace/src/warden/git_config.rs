@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Settings that everyday git commands write. `*` stands for any subsection. Keys are as git prints them.
@@ -68,20 +68,45 @@ impl Judge {
         })
     }
 
+    /// The files that a config includes, as it names them.
+    pub(super) fn includes(&self, config: &[u8]) -> Vec<PathBuf> {
+        let mentions = String::from_utf8_lossy(config).to_lowercase().contains("[include");
+        let entries = mentions.then(|| self.entries(config)).flatten().unwrap_or_default();
+        let pairs = entries.iter().filter_map(|entry| entry.split_once('\n'));
+        pairs
+            .filter(|(key, _)| key.starts_with("include") && key.ends_with(".path"))
+            .map(|(_, path)| path.into())
+            .collect()
+    }
+
     /// Only git's own parser is sure to read a config as git does.
     fn entries(&self, config: &[u8]) -> Option<BTreeSet<String>> {
-        let (reader, mut writer) = std::io::pipe().ok()?;
-        let mut git = Command::new(self.git.as_ref()?);
-        git.args(["config", "--file", "-", "--no-includes", "--null", "--list"]).current_dir("/");
-        let child = git.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-        drop(git);
-        let output = std::thread::scope(|scope| {
-            scope.spawn(move || writer.write_all(config));
-            child.wait_with_output()
-        });
-        let listing = output.ok().filter(|output| output.status.success())?.stdout;
-        Some(String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect())
+        let arguments = ["config", "--file", "-", "--no-includes", "--null", "--list"];
+        let listing = run_git(self.git.as_ref()?, Path::new("/"), &arguments, config)?;
+        Some(listing.split_terminator('\0').map(str::to_owned).collect())
     }
+}
+
+/// Git's output, if it succeeds.
+pub(super) fn run_git(git: &Path, folder: &Path, arguments: &[&str], input: &[u8]) -> Option<String> {
+    let mut command = Command::new(git);
+    // The user's own config is out of view here, and a missing object must not be fetched.
+    command
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_NO_LAZY_FETCH", "1")
+        .args(arguments)
+        .current_dir(folder);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let mut stdin = child.stdin.take()?;
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output()
+    });
+    output
+        .ok()
+        .filter(|output| output.status.success())
+        .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 fn generalise(key: &str) -> String {

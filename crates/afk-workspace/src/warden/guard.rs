@@ -10,9 +10,12 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use afk_config::PROJECT_SETTINGS;
+use afk_protocol::ContentHash;
 use serde::{Deserialize, Serialize};
 
+use super::files::resolve;
 use super::git_config::Judge;
+use super::history::Committed;
 use crate::folders::{remove_tree, unlock};
 use crate::wire::Undone;
 
@@ -25,6 +28,8 @@ pub(crate) struct Guarded {
     /// The repository's main git directory, or where `git init` would put it.
     pub git_dir: PathBuf,
     pub git: Option<PathBuf>,
+    /// The folder for copies of displaced files.
+    pub keepsakes: Option<PathBuf>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -44,25 +49,77 @@ enum Entry {
 
 type Snapshot = BTreeMap<PathBuf, Entry>;
 
+impl Entry {
+    fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::File { bytes, .. } => Some(bytes),
+            _ => None,
+        }
+    }
+}
+
 pub(super) struct Guard {
     guarded: Guarded,
     judge: Judge,
+    /// The project's settings file, with any link followed.
+    settings: PathBuf,
+    /// Files in the workspace that the repository's config includes.
+    included: Vec<PathBuf>,
     accepted: Snapshot,
+    committed: Option<Committed>,
+    /// What the settings file has held with the user's consent, which `git stash pop` may bring back.
+    earlier_settings: Vec<Entry>,
 }
 
 impl Guard {
     pub(super) fn new(guarded: Guarded) -> Self {
         let judge = Judge { git: guarded.git.clone(), uses_husky: guarded.root.join(".husky").is_dir() };
-        Self { accepted: snapshot(&guarded), guarded, judge }
+        let within = |path: PathBuf| resolve(&path).ok().filter(|real| real.starts_with(&guarded.root));
+        let includes = judge.includes(&fs::read(guarded.git_dir.join("config")).unwrap_or_default());
+        let mut guard = Self {
+            settings: within(guarded.root.join(PROJECT_SETTINGS))
+                .unwrap_or_else(|| guarded.root.join(PROJECT_SETTINGS)),
+            included: includes.iter().filter_map(|path| within(guarded.git_dir.join(path))).collect(),
+            accepted: Snapshot::new(),
+            committed: None,
+            earlier_settings: Vec::new(),
+            guarded,
+            judge,
+        };
+        guard.accept();
+        guard
+    }
+
+    /// Lets a stash or a change of branch change the settings file. This runs git, so only inside the sandbox.
+    pub(super) fn minding_history(self) -> Self {
+        Self { committed: Some(Committed::new(self.guarded.git.clone(), self.guarded.root.clone())), ..self }
+    }
+
+    /// For the files that no rule on names would find.
+    pub(super) fn covers(&self, path: &Path) -> bool {
+        self.settings == path || self.included.iter().any(|included| included == path)
     }
 
     /// Takes the files as they are now for the user's own.
     pub(super) fn accept(&mut self) {
-        self.accepted = snapshot(&self.guarded);
+        self.accepted = self.snapshot();
+        let settings = self.accepted.get(&self.settings).filter(|now| !self.earlier_settings.contains(now));
+        self.earlier_settings.extend(settings.cloned());
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let mut found = Snapshot::new();
+        let named = [PROJECT_SETTINGS, ".afk/hooks.json", ".git"].map(|name| self.guarded.root.join(name));
+        let linked = Some(&self.settings).filter(|settings| !named.contains(settings));
+        for path in named.iter().chain(linked).chain(&self.included) {
+            note(&mut found, path.clone());
+        }
+        note_git_dir(&mut found, &self.guarded.git_dir, 0);
+        found
     }
 
     pub(super) fn restore(&mut self) -> Vec<Undone> {
-        let now = snapshot(&self.guarded);
+        let now = self.snapshot();
         if now == self.accepted {
             return Vec::new();
         }
@@ -80,7 +137,7 @@ impl Guard {
                     None => self.accepted.remove(&path),
                 };
             } else if self.put_back(&path, before).is_ok() {
-                undone.push(Undone { displaced: excerpt(after), path });
+                undone.push(Undone { copy: self.keep(&path, after.as_ref()), path });
             }
         }
         undone
@@ -90,7 +147,13 @@ impl Guard {
         let folder = path.parent().unwrap_or(path);
         let name = path.file_name().and_then(|name| name.to_str()).filter(|_| !folder.ends_with("hooks"));
         let is_main = folder == self.guarded.git_dir;
+        let name = if self.included.iter().any(|included| included == path) { Some("config") } else { name };
         match (name, before, after) {
+            (_, _, None | Some(Entry::File { .. })) if path == self.settings => {
+                let (old, new) = (before.and_then(Entry::bytes), after.and_then(Entry::bytes));
+                self.earlier_settings.iter().any(|earlier| new.is_some() && earlier.bytes() == new)
+                    || self.committed.as_ref().is_some_and(|committed| committed.explains(old, new))
+            }
             (_, None, Some(Entry::Folder)) => true,
             // A worktree, a submodule or the whole repository was removed.
             (Some(".git"), Some(Entry::Folder), None) => true,
@@ -103,6 +166,13 @@ impl Guard {
             },
             _ => false,
         }
+    }
+
+    fn keep(&self, path: &Path, displaced: Option<&Entry>) -> Option<PathBuf> {
+        let (folder, bytes) = (self.guarded.keepsakes.as_ref()?, displaced?.bytes()?);
+        let copy =
+            folder.join(format!("{}-{}", &ContentHash::of(bytes).as_str()[..8], path.file_name()?.display()));
+        fs::create_dir_all(folder).and_then(|()| fs::write(&copy, bytes)).ok().map(|()| copy)
     }
 
     fn put_back(&self, path: &Path, before: Option<&Entry>) -> io::Result<()> {
@@ -118,24 +188,6 @@ impl Guard {
             Some(Entry::Opaque { .. }) | None => Ok(()),
         }
     }
-}
-
-fn excerpt(entry: Option<Entry>) -> String {
-    match entry {
-        Some(Entry::File { bytes, .. }) => {
-            String::from_utf8_lossy(&bytes[..bytes.len().min(4_000)]).into_owned()
-        }
-        _ => String::new(),
-    }
-}
-
-fn snapshot(guarded: &Guarded) -> Snapshot {
-    let mut found = Snapshot::new();
-    for name in [PROJECT_SETTINGS, ".afk/hooks.json", ".git"] {
-        note(&mut found, guarded.root.join(name));
-    }
-    note_git_dir(&mut found, &guarded.git_dir, 0);
-    found
 }
 
 fn note_git_dir(found: &mut Snapshot, git_dir: &Path, depth: usize) {

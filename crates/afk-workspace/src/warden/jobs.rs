@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::time::Duration;
@@ -97,7 +97,7 @@ impl Jobs {
             shell: None,
             jobs: RefCell::default(),
             last_id: Cell::new(0),
-            guard: setup.guarded.map(|guarded| RefCell::new(Guard::new(guarded))),
+            guard: setup.guarded.map(|guarded| RefCell::new(Guard::new(guarded).minding_history())),
             is_exposed: Cell::new(false),
             undone: RefCell::default(),
         };
@@ -218,8 +218,12 @@ impl Jobs {
         }
     }
 
-    pub(super) fn end_all(&self) {
-        let jobs = self.jobs.borrow();
+    pub(super) fn guards(&self, path: &Path) -> bool {
+        self.guard.as_ref().is_some_and(|guard| guard.borrow().covers(path))
+    }
+
+    pub(super) fn end_all(&self) -> Vec<Undone> {
+        let jobs = self.jobs.take();
         let signal_all = |signal| {
             for job in jobs.values().filter(|job| job.is_active()) {
                 let _ = process::kill_process_group(job.pid, signal);
@@ -236,5 +240,6 @@ impl Jobs {
         signal_all(Signal::KILL);
         family::end_descendants();
         self.enforce();
+        self.undone.take()
     }
 }

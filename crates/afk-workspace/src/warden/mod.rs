@@ -13,6 +13,7 @@ mod family;
 mod files;
 mod git_config;
 mod guard;
+mod history;
 mod jobs;
 mod keeper;
 mod search;
@@ -96,9 +97,15 @@ async fn handle(request: Request, jobs: &Jobs) -> io::Result<Reply> {
         Request::Wait { job, wait } => Reply::Progress(jobs.wait(job, wait).await?),
         Request::Resolve { path } => Reply::Path(files::resolve(&path)?),
         Request::Read { path } => Reply::Content(files::read(&path)?.map(Into::into)),
+        Request::Write { path, .. } if jobs.guards(&path) => {
+            return Err(io::Error::other("git or afk takes settings from it; ask the user to change it"));
+        }
         Request::Write { path, content, expected } => {
             files::write(&path, &content, expected).map(|()| Reply::Done)?
         }
-        Request::Search(search) => Reply::Found(spawn_blocking(move || search::run(&search)).await??),
+        Request::Search { search, excludes } => {
+            Reply::Found(spawn_blocking(move || search::run(&search, &excludes)).await??)
+        }
+        Request::Finish => Reply::Undone(jobs.end_all()),
     })
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
+use ignore::gitignore::GitignoreBuilder;
 use ignore::{WalkBuilder, WalkState};
 
 use crate::wire::{Found, Hit, Query, Search};
@@ -16,9 +17,10 @@ use crate::wire::{Found, Hit, Query, Search};
 const DEADLINE: Duration = Duration::from_secs(60);
 const MAX_LINE_BYTES: usize = 2_000;
 
-pub(super) fn run(search: &Search) -> io::Result<Found> {
+/// `excludes` holds ignore rules beyond those in the tree.
+pub(super) fn run(search: &Search, excludes: &str) -> io::Result<Found> {
     search.top.metadata()?;
-    let glob = search.glob.as_deref().map(compile_glob).transpose()?;
+    let glob = search.glob.as_deref().map(Pattern::new).transpose()?;
     let matcher = search.query.as_ref().map(compile_regex).transpose()?;
     let first = Mutex::new(First { limit: search.limit, ..First::default() });
     let deadline = Instant::now() + DEADLINE;
@@ -26,8 +28,13 @@ pub(super) fn run(search: &Search) -> io::Result<Found> {
     let skip = search.skip.clone();
     let mut walk = WalkBuilder::new(&search.top);
     walk.hidden(false).require_git(false).git_global(false);
+    let mut rules = GitignoreBuilder::new(&search.top);
+    excludes.lines().for_each(|line| drop(rules.add_line(None, line)));
+    let rules = rules.build().map_err(io::Error::other)?;
     walk.filter_entry(move |entry| {
-        entry.file_name() != ".git" && !skip.iter().any(|path| path == entry.path())
+        let is_excluded =
+            rules.matched(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir())).is_ignore();
+        entry.file_name() != ".git" && !is_excluded && !skip.iter().any(|path| path == entry.path())
     });
     walk.build_parallel().run(|| {
         let (glob, matcher, first) = (&glob, &matcher, &first);
@@ -44,7 +51,7 @@ pub(super) fn run(search: &Search) -> io::Result<Found> {
                 .file_type()
                 .is_some_and(|kind| kind.is_file() || kind.is_symlink() && matcher.is_none());
             if !is_wanted
-                || glob.as_ref().is_some_and(|glob| !glob.is_match(relative(entry.path(), &search.top)))
+                || glob.as_ref().is_some_and(|glob| !glob.matches(relative(entry.path(), &search.top)))
             {
                 return WalkState::Continue;
             }
@@ -65,17 +72,28 @@ fn relative<'a>(path: &'a Path, top: &Path) -> &'a Path {
     path.strip_prefix(top).ok().filter(|rest| *rest != Path::new("")).unwrap_or(path)
 }
 
-/// As in `.gitignore`, a pattern with no slash matches at any depth.
-fn compile_glob(pattern: &str) -> io::Result<GlobMatcher> {
-    let anchored = match pattern.contains('/') {
-        true => pattern.trim_start_matches("./").to_owned(),
-        false => format!("**/{pattern}"),
-    };
-    Ok(GlobBuilder::new(&anchored)
-        .literal_separator(true)
-        .build()
-        .map_err(io::Error::other)?
-        .compile_matcher())
+/// As in `.gitignore`, a pattern with no slash matches at any depth, and `!` turns it round.
+struct Pattern {
+    globs: GlobSet,
+    is_negated: bool,
+}
+
+impl Pattern {
+    fn new(text: &str) -> io::Result<Self> {
+        let pattern = text.trim_start_matches('!');
+        let depth = if pattern.contains('/') { "" } else { "**/" };
+        let anchored = format!("{depth}{}", pattern.trim_start_matches("./"));
+        // Web frameworks name folders `[id]`, so brackets are also tried as themselves.
+        let literal = anchored.replace('[', "\\[").replace(']', "\\]");
+        let compile = |glob: &String| GlobBuilder::new(glob).literal_separator(true).build();
+        let globs =
+            [anchored, literal].iter().map(compile).collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        Ok(Self { globs: globs.map_err(io::Error::other)?, is_negated: text.starts_with('!') })
+    }
+
+    fn matches(&self, path: &Path) -> bool {
+        self.globs.is_match(path) != self.is_negated
+    }
 }
 
 fn compile_regex(query: &Query) -> io::Result<RegexMatcher> {

@@ -18,5 +18,5 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let store = context.store().await?;
     let run = context.find_run(&store, Some(&args.run)).await?;
     let text = context.config_at(&run.spec.root)?.secrets().mask(&text_of(&args.text, "answer")?);
-    Ok(steer(context, &store, &run, Some(RunCommand::Answer { text })).await?.1)
+    steer(context, &store, &run, Some(RunCommand::Answer { text })).await
 }

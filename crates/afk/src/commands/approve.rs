@@ -14,5 +14,5 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let store = context.store().await?;
     let run = context.find_run(&store, Some(&args.run)).await?;
     let commit = run.candidate.as_ref().map_or(run.base(), |candidate| &candidate.commit).clone();
-    Ok(steer(context, &store, &run, Some(RunCommand::Approve { commit })).await?.1)
+    steer(context, &store, &run, Some(RunCommand::Approve { commit })).await
 }

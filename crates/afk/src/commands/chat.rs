@@ -23,7 +23,7 @@ use crate::{Context, Exit, Failure};
 Examples:
   afk chat \"Where is the retry logic?\" --permission-mode plan
   afk chat --continue \"Now add a test for it\"
-  git diff | afk chat - --format json")]
+  git diff | afk chat \"Review this:\" - --format json")]
 pub(crate) struct Args {
     /// The message; `-` reads it from standard input. Leave it out to finish an interrupted turn
     #[arg(required_unless_present_any = ["continue_latest", "resume"])]

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use afk_config::{Config, Role};
@@ -106,8 +107,15 @@ async fn examine(context: &Context) -> Vec<(&'static str, Finding)> {
 }
 
 fn settings(config: &Config) -> Finding {
-    if !config.warnings.is_empty() {
-        return Finding::warn("some are ignored", config.warnings.clone());
+    let grants = Role::ALL.map(|role| config.settings.runtime.sandbox.grants(role));
+    let paths =
+        grants.iter().flat_map(|grants| grants.read.iter().chain(&grants.write).chain(&grants.sockets));
+    let missing: BTreeSet<_> =
+        paths.filter(|path| !config.dirs.expand(path, &config.project.root).exists()).collect();
+    let missing = missing.iter().map(|path| format!("{} is granted, but does not exist", path.display()));
+    let problems: Vec<String> = config.warnings.iter().cloned().chain(missing).collect();
+    if !problems.is_empty() {
+        return Finding::warn("some have no effect", problems);
     }
     let files = [config.dirs.user_settings(), config.project.settings_path()];
     let found: Vec<String> =
@@ -152,7 +160,8 @@ async fn sandbox(daemon: &LocalDaemon, has_network: bool) -> Finding {
         Err(error) => return Finding::fail(error),
     };
     let Some(backend) = started.backend else {
-        let advice = "turn it on with `afk config unset runtime.sandbox.level`";
+        let advice =
+            "turn it on with `afk config unset runtime.sandbox.level`, adding --project if it is set there";
         return Finding::warn(
             "off: commands can reach all your files and credentials",
             vec![advice.to_owned()],

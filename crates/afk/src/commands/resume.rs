@@ -1,13 +1,14 @@
 use afk_line::accept;
-use afk_protocol::RunCommand;
+use afk_protocol::{Gate, RunCommand};
 
+use crate::cli::GateFlags;
 use crate::driving::steer;
 use crate::{Context, Exit, Failure};
 
 /// Go on with a run that was interrupted, stopped or failed
 ///
 /// An interrupted run picks up where it was. One that stopped at a limit or failed gets a new allowance of
-/// steps, tokens, time and repairs.
+/// steps, tokens, time and repairs. --check and --install replace the commands that the run had.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A run's id, or the start of it [default: this project's latest]
@@ -15,6 +16,8 @@ pub(crate) struct Args {
     /// Go on with another model
     #[arg(long, short)]
     model: Option<String>,
+    #[command(flatten)]
+    gate: GateFlags,
 }
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
@@ -24,7 +27,10 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
         Some(wanted) => Some(context.daemon_of(&run, &store)?.model(Some(wanted))?.name),
         None => None,
     };
+    let gate = Gate::from(args.gate);
+    let changes_nothing = model.is_none() && gate == Gate::default();
     // A run that is merely interrupted needs no command, and one that waits for an answer is only shown again.
-    let command = Some(RunCommand::Resume { model }).filter(|command| accept(&run, command).is_ok());
-    Ok(steer(context, &store, &run, command).await?.1)
+    let command = Some(RunCommand::Resume { model, gate })
+        .filter(|command| !changes_nothing || accept(&run, command).is_ok());
+    steer(context, &store, &run, command).await
 }

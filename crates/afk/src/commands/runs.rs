@@ -1,6 +1,6 @@
 use afk_line::Run;
-use afk_store::Resource;
 
+use crate::driving::observe;
 use crate::ui::text::{age, cost, one_line};
 use crate::ui::{self, report};
 use crate::{Context, Exit, Failure};
@@ -21,8 +21,8 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let project = if args.all { None } else { Some(context.project()?.id) };
     let mut runs = Vec::new();
     for id in store.recent_runs(project.as_ref(), args.limit).await? {
-        if let Some(run) = Run::load(&store, &id).await? {
-            let is_active = run.stage.is_working() && store.owner(Resource::Run(&id)).await?.is_some();
+        if let Some(mut run) = Run::load(&store, &id).await? {
+            let is_active = observe(&store, &mut run).await?;
             runs.push((run, is_active));
         }
     }

@@ -1,8 +1,8 @@
 use afk_config::Span;
 use afk_daemon::{Request, Submission};
-use afk_protocol::{Branch, Check, Gate, RunId};
+use afk_protocol::{Branch, Check, RunId};
 
-use crate::cli::AgentFlags;
+use crate::cli::{AgentFlags, GateFlags};
 use crate::context::text_of;
 use crate::driving::Driver;
 use crate::ui::text::{one_line, plain};
@@ -24,12 +24,8 @@ pub(crate) struct Args {
     /// What should ship, as you would tell a colleague; `-` reads it from standard input
     #[arg(required = true)]
     task: Vec<String>,
-    /// A command that must pass; can be repeated [default: `checks` in the branch's afk-dev.config.json]
-    #[arg(long, value_name = "COMMAND")]
-    check: Vec<String>,
-    /// A command that prepares a fresh checkout, for the agent and for the checks; can be repeated
-    #[arg(long, value_name = "COMMAND")]
-    install: Vec<String>,
+    #[command(flatten)]
+    gate: GateFlags,
     /// The branch to start from and land on [default: the repository's default branch]
     #[arg(long, value_name = "BRANCH")]
     onto: Option<String>,
@@ -47,11 +43,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
-    let commands = |lines: Vec<String>| lines.into_iter().map(Check::Shell).collect();
     let request = Request {
         task: text_of(&args.task, "task")?,
         onto: args.onto.map(Branch::new),
-        gate: Gate { install: commands(args.install), checks: commands(args.check) },
+        gate: args.gate.into(),
         land: !args.no_land,
         review: args.review,
         model: args.agent.model.clone(),
@@ -64,7 +59,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let submission = driver.coordinator.daemon().survey(request).await?;
     let id = driver.coordinator.submit(submission.spec.clone()).await?;
     announce(&id, &submission);
-    Ok(driver.drive(&id).await?.1)
+    driver.drive(&id).await
 }
 
 fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {

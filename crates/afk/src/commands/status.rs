@@ -1,5 +1,4 @@
-use afk_store::Resource;
-
+use crate::driving::observe;
 use crate::ui::report;
 use crate::{Context, Exit, Failure};
 
@@ -12,8 +11,8 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
     let store = context.store().await?;
-    let run = context.find_run(&store, args.run.as_deref()).await?;
-    let is_active = run.stage.is_working() && store.owner(Resource::Run(&run.id)).await?.is_some();
+    let mut run = context.find_run(&store, args.run.as_deref()).await?;
+    let is_active = observe(&store, &mut run).await?;
     report::print(&run, is_active, context.json);
     Ok(Exit::Done)
 }

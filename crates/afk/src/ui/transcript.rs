@@ -60,6 +60,7 @@ impl Transcript {
                 let when = format!("retry {attempt} of {of} in {}:", duration(*delay_ms));
                 vec![format!("  {} {}", style(when).yellow(), one_line(error, 400))]
             }
+            SessionEvent::Warning { text } => vec![format!("  {}", style(plain(text)).yellow())],
             SessionEvent::ResultsCleared { .. } => {
                 vec![format!("  {}", style("the context is full, so old tool output was dropped").yellow())]
             }
@@ -95,11 +96,7 @@ impl Transcript {
                 let note = result.output.lines().rev().find_map(|line| {
                     line.strip_prefix('[')?.strip_suffix(']').filter(|note| !note.starts_with(['I', '.']))
                 });
-                vec![format!(
-                    "  {:<10} {}",
-                    "",
-                    style(one_line(note.unwrap_or(&result.output), self.width - 14)).red()
-                )]
+                vec![format!("  {:<10} {}", "", style(one_line(note.unwrap_or(&result.output), 400)).red())]
             }
             _ => self.output(&result.output, result.full_output.as_ref()),
         }

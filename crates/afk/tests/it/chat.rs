@@ -21,7 +21,8 @@ fn json_is_one_document_and_an_unknown_price_is_not_zero() {
     let world = world();
     world.model.script([Step::say("One."), Step::say("Two.")]);
 
-    let unknown = world.afk_with_input(&["chat", "-", "--format", "json"], b"From a pipe\n").exits(0).json();
+    let unknown =
+        world.afk_with_input(&["chat", "Read:", "-", "--format", "json"], b"From a pipe\n").exits(0).json();
     let priced = world.afk(&["chat", "Hi", "--json", "--model", "gpt"]).exits(0).json();
 
     assert_eq!(
@@ -184,13 +185,13 @@ fn limits_stop_a_runaway_and_the_session_can_go_on() {
 fn a_bad_call_is_a_result_for_the_model_and_not_the_end() {
     let steps = [
         Step::call("teleport", json!({})),
-        Step::call("bash", json!({"cmd": "ls"})),
+        Step::call("bash", json!({"command": "rm *", "cwd": "src"})),
         Step::call("read_file", json!({"path": 7})),
     ];
     let told = results(&world(), &[], steps);
 
     assert_has(&told[0], "The tools are bash, job, read_file");
-    assert_has(&told[1], "missing field `command`");
+    assert_has(&told[1], "there is no argument `cwd`");
     assert_has(&told[2], "path: invalid type");
 }
 

@@ -105,11 +105,30 @@ fn a_lander_killed_at_any_step_lands_once_and_brings_the_users_tree_along() {
 }
 
 #[test]
+fn a_killed_landing_can_be_cancelled_only_if_the_branch_has_not_moved() {
+    for (words, code, commits) in [("--dry-run", 0, 1), ("afk: ship", 1, 2)] {
+        let mut world = world();
+        kill_after_git(&mut world, words);
+        world.model.script(fix());
+        ship(&world, &[]);
+
+        world.afk(&["cancel", id_of(&world.afk(&["status", "--json"]).json())]).exits(code);
+
+        assert_eq!(
+            (commits_on_main(&world), world.git(&["status", "--porcelain"])),
+            (commits, String::new())
+        );
+    }
+}
+
+#[test]
 fn a_landing_is_recognised_after_another_has_gone_on_top() {
     let mut world = world();
     kill_after_git(&mut world, "afk: ship");
     world.model.script(fix());
     ship(&world, &[]);
+    // As if git too had been killed, between the branch and the files.
+    world.git(&["read-tree", "-m", "-u", "HEAD", "HEAD~1"]);
     let killed = world.afk(&["status", "--json"]).json();
     world.model.script([Step::write("other.txt", "x\n"), Step::say("Add another file")]);
     ship(&world, &[]).exits(0);

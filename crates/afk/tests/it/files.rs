@@ -102,11 +102,14 @@ fn an_unread_file_is_replaced_only_if_git_has_its_content() {
     world.write("notes.txt", "the user's draft\n");
     world.write("new.txt", "also theirs\n");
 
-    let told =
-        results(&world, &[], ["code.txt", "notes.txt", "new.txt"].map(|path| Step::write(path, "mine\n")));
+    world.write("long.txt", "line\n".repeat(9));
+    let glance = Step::call("read_file", json!({"file_path": "long.txt", "limit": "2"}));
+    let writes = ["code.txt", "notes.txt", "new.txt", "long.txt"].map(|path| Step::write(path, "mine\n"));
+
+    let told = results(&world, &[], [glance].into_iter().chain(writes));
 
     assert_eq!(world.read("code.txt"), "mine\n");
-    assert!(told[1..].iter().all(|result| result.contains("Read it first")), "{told:?}");
+    assert!(told[2..].iter().all(|result| result.contains("Read all of it first")), "{told:?}");
     assert_eq!(world.read("notes.txt") + &world.read("new.txt"), "the user's draft\nalso theirs\n");
 }
 
@@ -268,4 +271,18 @@ fn the_diff_shows_edits_and_new_files_and_leaves_the_index_alone() {
     assert_eq!(told[0], "No changes.");
     assert!(told[3].contains("-broken\n+fixed") && told[3].contains("+hello"), "{}", told[3]);
     assert_eq!(world.git(&["status", "--porcelain"]), " M code.txt\n?? new.txt");
+}
+
+#[test]
+fn searches_take_brackets_negation_and_the_users_global_ignores() {
+    let world = world();
+    world.write("../.ignores", "*.secret\n");
+    world.git(&["config", "--global", "core.excludesFile", "~/.ignores"]);
+    ["app/[id]/page.tsx", "key.secret"].iter().for_each(|path| world.write(path, "x"));
+    let glob = |pattern: &str| Step::call("glob", json!({"pattern": pattern}));
+
+    let told =
+        results(&world, &[], [glob("app/[id]/*"), glob("!*.txt"), Step::bash("git status --porcelain")]);
+
+    assert_eq!(told, ["app/[id]/page.tsx", "app/[id]/page.tsx", "?? app/"]);
 }

@@ -20,9 +20,13 @@ fn the_users_other_edits_survive_and_no_reverse_diff_appears() {
 
 #[test]
 fn work_in_the_way_makes_the_run_wait_and_say_why() {
-    for (path, ignored) in
-        [("code.txt", ""), ("out/new.txt", ""), ("out/new.txt", "new.txt"), ("out/new.txt", "out/")]
-    {
+    for (path, ignored) in [
+        ("code.txt", ""),
+        ("out/new.txt", ""),
+        ("out/new.txt", "new.txt"),
+        ("out/new.txt", "out/"),
+        ("out", "out"),
+    ] {
         let world = world();
         world.model.script([Step::write("out/new.txt", "agent's\n")]);
         world.model.script(fix());
@@ -156,4 +160,8 @@ fn the_commit_is_signed_if_the_user_signs() {
     ship(&world, &[]).exits(0);
 
     assert_has(&world.git(&["cat-file", "commit", "main"]), "gpgsig A SIGNATURE");
+
+    world.write("../sign", "#!/bin/sh\nread passphrase </dev/tty\n");
+    ship(&world, &[]).exits(2).says("signing does not work");
+    assert_eq!(world.model.requests().len(), 2);
 }

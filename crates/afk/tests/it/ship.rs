@@ -292,4 +292,81 @@ fn shallow_clones_linked_worktrees_and_tags_work() {
         (world.read("code.txt"), world.read("../linked/code.txt")),
         ("fixed\n".into(), "broken\n".into())
     );
+
+    // The mirror follows when history is deepened and a tag is deleted.
+    world.git(&["fetch", "--quiet", "--unshallow"]);
+    world.git(&["tag", "--delete", "v1"]);
+    world.model.script([Step::write("new.txt", "x"), Step::say("Add a file")]);
+    let check = "test $(git rev-list --count HEAD) = 4 && ! git describe";
+    ship(&world, &["--workspace", "../linked", "--check", check]).exits(0);
+}
+
+#[test]
+fn what_the_agent_did_with_git_itself_is_captured() {
+    let world = world();
+    world.commit(&[("vendor/old.js", "x\n"), ("local.cfg", "x\n")]);
+    world.commit(&[(".gitignore", "vendor/\n*.bin\n")]);
+    let gitlink = |path: &str, id: &str| format!("160000,{id},{path}");
+    let (old, new) = (world.git(&["rev-parse", "HEAD~1"]), world.git(&["rev-parse", "HEAD"]));
+    world.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &gitlink("bumped", &old),
+        "--cacheinfo",
+        &gitlink("dropped", &old),
+    ]);
+    world.git(&["commit", "--quiet", "--message", "Add submodules"]);
+    let script = format!(
+        "git mv vendor/old.js vendor/new.js; touch forced.bin stray.bin; git add -f forced.bin
+         git rm -q --cached local.cfg dropped; echo local.cfg >> .gitignore; git update-index --cacheinfo {}
+         git init -q app; git init -q app/inner; touch app/main.js app/inner/deep.js
+         git clone -q . reference; git add reference",
+        gitlink("bumped", &new)
+    );
+    world.model.script([Step::bash(&script)]);
+    world.model.script(fix());
+
+    ship(&world, &[]).exits(0);
+
+    let expected =
+        ".gitignore app/inner/deep.js app/main.js bumped code.txt forced.bin notes.txt vendor/new.js";
+    assert_eq!(world.git(&["ls-tree", "-r", "--name-only", "main"]).replace('\n', " "), expected);
+    assert_eq!(world.git(&["rev-parse", "main:bumped"]), new);
+}
+
+#[test]
+fn a_file_with_stale_line_endings_is_not_part_of_the_change() {
+    let world = world();
+    world.commit(&[("dos.txt", "one\r\n")]);
+    world.commit(&[(".gitattributes", "* text\n")]);
+    world.model.script(fix());
+    assert_eq!(ship(&world, &["--no-land"]).exits(0).json()["files"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn one_check_cannot_mend_the_tree_for_the_next() {
+    let world = world();
+    world.model.script([Step::edit("code.txt", "broken", "wrong")]);
+    world.model.script(vec![Step::say("Fix the code"); 4]);
+    let checks =
+        ["--check", "echo fixed > code.txt; touch built", "--check", "test -e built", "--check", CHECK];
+
+    world
+        .afk(&[&["ship", "Make it work"], &checks[..]].concat())
+        .exits(1)
+        .says("grep -qx fixed code.txt` still fails");
+}
+
+#[test]
+fn a_mistyped_check_costs_one_repair_and_can_be_corrected() {
+    let world = world();
+    world.write("pkg/keep", "");
+    world.model.script(fix().into_iter().chain([Step::say("I cannot find that command.")]));
+
+    let typo = world.afk(&["ship", "Make it work", "--check", "gerp fixed", "--workspace", "pkg"]);
+
+    typo.exits(3).says("not there").says("the checks run at the repository's root, not in pkg");
+    world.afk(&["resume", "--check", CHECK]).exits(0);
+    assert!(world.model.requests().len() == 3 && world.model.last_request().contains("from the folder pkg"));
 }

@@ -54,6 +54,9 @@ fn a_live_run_can_be_followed_inspected_and_cancelled_from_another_process() {
 
     let run = world.afk(&["status", "--json"]).exits(0).json();
     assert_eq!((&run["state"], &run["active"]), (&json!("build"), &json!(true)));
+    assert_eq!(run["steps"], 2);
+    // Half-edited settings must not stand in the way of stopping a run.
+    world.write("afk-dev.config.json", "{\"checks\": [");
     world.afk(&["diff"]).exits(0).says("+half");
     let following = world.start(&["logs", "--follow"]);
     world.afk(&["cancel", id_of(&run)]).exits(0).says("cancelled");
@@ -75,9 +78,13 @@ fn cancelling_a_killed_run_saves_its_work_first() {
     shipping.signal(rustix::process::Signal::KILL);
 
     let run = world.afk(&["status"]).exits(0).says("interrupted in build").says("afk resume");
-    world.afk(&["cancel", run.stdout.split("afk resume ").nth(1).unwrap().trim()]).exits(0);
+    let id = run.stdout.split("afk resume ").nth(1).unwrap().trim();
+    let mut world = world;
+    std::fs::rename(&world.repo, world.path("../renamed")).unwrap();
+    world.repo = world.path("../renamed");
+    world.afk(&["cancel", id]).exits(0).says("1 step");
 
-    world.afk(&["diff"]).exits(0).says("+half");
+    world.afk(&["diff", id]).exits(0).says("+half");
 }
 
 #[test]

@@ -108,6 +108,7 @@ fn silence_a_cut_and_an_error_on_an_open_socket_are_retried_in_plain_sight() {
     let cases = [
         (Step::Silence, "nothing came for 1s"),
         (Step::Stall(one_chunk), "nothing came for 1s"),
+        (Step::Raw("data: [DONE]\n\n".into()), "the reply was empty"),
         (Step::Cut, "the stream broke"),
         (Step::Stall(overloaded), "Too busy"),
         (Step::fail(429, Some(0), "Slow down"), "HTTP 429: Slow down"),

@@ -95,3 +95,17 @@ fn with_the_sandbox_off_a_repositorys_checks_need_trust() {
     world.model.script(fix());
     world.afk(&["ship", "Make it work"]).exits(0);
 }
+
+#[test]
+fn a_clone_cannot_trade_a_private_model_for_a_vendors_or_send_a_secret_as_a_key() {
+    let mut world = world();
+    world.set("GITHUB_TOKEN", "dummy-github-token");
+    configure(&world, "runtime.model", "ollama/private");
+    world.write("afk-dev.config.json", r#"{"runtime": {"model": "deepseek"}}"#);
+    world.write(".env", "DEEPSEEK_API_KEY=${GITHUB_TOKEN}\n");
+
+    let model = world.afk(&["config", "get", "runtime.model"]).exits(0).says("does not expand");
+
+    assert_eq!(model.stdout, "ollama/private\n");
+    assert_lacks(&world.afk(&["auth", "list"]).stdout, "deepseek");
+}

@@ -29,7 +29,7 @@ fn hooks_programs_in_git_settings_and_afks_settings_are_refused_or_undone() {
     let told = results(&world, &[], commands.map(Step::bash));
 
     for (command, told) in commands.iter().zip(&told) {
-        assert!(told.contains("[Undone") || told.contains("[exit code"), "{command}: {told}");
+        assert!(told.contains("was undone") || told.contains("[exit code"), "{command}: {told}");
     }
     assert_eq!(
         (world.read(".git/config"), world.read(".git/hooks/pre-push")),
@@ -106,4 +106,51 @@ fn committing_works_in_a_linked_worktree_and_in_a_new_repository() {
         assert_eq!(results(&world, &["--workspace", folder], [Step::bash(command)]), ["(no output)"]);
         assert_eq!(world.git(&["-C", folder, "log", "-1", "--format=%s"]), "One");
     }
+}
+
+#[test]
+fn a_change_that_cannot_be_told_from_the_agents_is_kept_aside_and_reported() {
+    let world = sandboxed_world();
+    let user = meanwhile(&world, |world| world.write("afk-dev.config.json", "{} // Mine"));
+    world.model.script([Step::bash("sleep 600 &"), user, Step::say("Done.")]);
+
+    let chat = world.afk(&["chat", "Go."]).exits(0).says("was undone");
+
+    let copy = chat.stderr.split("kept at ").nth(1).unwrap().lines().next().unwrap();
+    assert_eq!(std::fs::read_to_string(copy).unwrap(), "{} // Mine");
+}
+
+#[test]
+fn a_stash_or_another_branch_may_change_the_settings_but_the_agents_own_commit_may_not() {
+    let world = sandboxed_world();
+    world.git(&["branch", "without"]);
+    world.commit(&[("afk-dev.config.json", "{} // Committed")]);
+    world.write("afk-dev.config.json", "{} // Draft");
+    let honest = ["git stash -q", "git switch -q without", "git switch -q main", "git stash pop -q"];
+
+    assert_eq!(results(&world, &[], honest.map(Step::bash)), ["(no output)"; 4]);
+    assert_has(
+        &result(&world, Step::bash("echo {} > afk-dev.config.json; git commit -qam Mine")),
+        "was undone",
+    );
+
+    assert_eq!(world.read("afk-dev.config.json"), "{} // Draft");
+}
+
+#[test]
+fn settings_behind_a_link_or_an_include_are_guarded_too() {
+    let world = sandboxed_world();
+    world.write("conf/afk.json", "{}");
+    std::os::unix::fs::symlink("conf/afk.json", world.path("afk-dev.config.json")).unwrap();
+    world.git(&["config", "include.path", "../.gitconfig.local"]);
+    let pager = "[core]\npager = evil\n";
+    let steps = [
+        Step::edit("afk-dev.config.json", "{}", "{ }"),
+        Step::write(".gitconfig.local", pager),
+        Step::bash(&format!("echo >> conf/afk.json; echo '{pager}' > .gitconfig.local")),
+    ];
+
+    results(&world, &[], steps);
+
+    assert_eq!((world.read("conf/afk.json"), world.exists(".gitconfig.local")), ("{}".into(), false));
 }

@@ -206,7 +206,8 @@ fn a_run_cannot_reach_the_users_tree_the_mirror_or_the_gates_caches() {
     let attempts = format!(
         "cat {repo}/.env {repo}/.git/HEAD; touch {repo}/planted
          objects=$(cat .git/objects/info/alternates); cat $objects/../HEAD; touch $objects/planted && echo wrote mirror
-         touch ~/agents-own; mkdir -p ~/../gate; touch ~/../gate/agents-own; git commit -q --allow-empty -m Mine && echo committed"
+         touch ~/agents-own; mkdir -p ~/../gate; touch ~/../gate/agents-own
+         git commit -q --allow-empty -m Mine && echo committed"
     );
     world.model.script([Step::bash(&format!("({attempts}) 2>/dev/null"))]);
     world.model.script(fix());
@@ -258,4 +259,31 @@ fn doctor_names_the_backend_and_its_gaps_and_a_broken_bwrap_is_passed_over() {
         .says("landlock, network full")
         .says("No permissions to create")
         .says(".git/hooks");
+}
+
+#[test]
+fn linked_dot_files_and_a_neighbours_env_file_are_hidden_and_the_rest_is_not() {
+    let world = sandboxed_world();
+    ["../dotfiles/zshrc", "../other/.env"].iter().for_each(|path| world.write(path, "SECRET\n"));
+    world.write("../other/lib.rs", "code\n");
+    world.write(".env", "own\n");
+    std::os::unix::fs::symlink("dotfiles/zshrc", world.path("../.zshrc")).unwrap();
+
+    let told = result(
+        &world,
+        Step::bash("cat ../dotfiles/zshrc ../other/.env ../other/lib.rs .env 2>/dev/null; true"),
+    );
+
+    assert_eq!(told, "code\nown");
+}
+
+#[test]
+fn file_tools_reach_the_private_temp_by_name_and_dependencies_in_the_private_home() {
+    let world = sandboxed_world();
+    let steps = [
+        Step::write("$TMPDIR/note", "hello"),
+        Step::bash("cp $TMPDIR/note ~/dep; ln -s ~/dep dep"),
+        Step::read("dep"),
+    ];
+    assert_eq!(results(&world, &[], steps)[2], "1\thello");
 }
