@@ -57,7 +57,8 @@ impl Client {
         for block in &mut blocks {
             if let Block::ToolCall(call) = block {
                 // Local servers leave ids out, or start again from `call_0` in every reply.
-                if call.id.as_str().is_empty() || ids.contains(&call.id) || prompt.has_call(&call.id) {
+                if call.id.as_str().is_empty() || ids.contains(&call.id) || prompt.history.has_call(&call.id)
+                {
                     call.id = CallId::random();
                 }
                 ids.push(call.id.clone());
@@ -65,7 +66,7 @@ impl Client {
         }
         // After a tool's result some models have nothing to add. After a person's message it is a fault.
         let is_empty = blocks.iter().all(|block| matches!(block, Block::Reasoning(_)));
-        if is_empty && stop == Stop::Finished && matches!(prompt.messages.last(), Some(Message::User(_))) {
+        if is_empty && stop == Stop::Finished && matches!(prompt.history.last(), Some(Message::User(_))) {
             return Err(self.explain(RequestError::transient("the reply was empty")));
         }
         let usage = usage.unwrap_or_else(|| estimate(sent_bytes, &blocks));

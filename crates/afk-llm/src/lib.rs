@@ -3,6 +3,7 @@
 mod catalogue;
 mod client;
 mod error;
+mod history;
 mod model;
 mod prompt;
 mod wire;
@@ -10,5 +11,6 @@ mod wire;
 pub use catalogue::Facts;
 pub use client::Client;
 pub use error::{Failure, RequestError};
+pub use history::{History, Message};
 pub use model::{Model, ModelError, default_model};
-pub use prompt::{Message, Prompt};
+pub use prompt::Prompt;

@@ -1,27 +1,15 @@
 //! What is sent to a model, in no vendor's format.
 
-use afk_protocol::{Block, CallId, Origin, Reasoning, Reply, ToolCall, ToolResult, ToolSpec};
+use afk_protocol::{Block, Origin, Reasoning, Reply, ToolCall, ToolSpec};
 use serde_json::value::RawValue;
 
-/// Every call in `messages` is followed by its result before any other message.
+use crate::History;
+
 #[derive(Clone, Copy)]
 pub struct Prompt<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
-    pub messages: &'a [Message],
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Message {
-    User(String),
-    Assistant(Reply),
-    Result(ToolResult),
-}
-
-impl Prompt<'_> {
-    pub(crate) fn has_call(&self, id: &CallId) -> bool {
-        self.messages.iter().any(|message| matches!(message, Message::Result(result) if result.call == *id))
-    }
+    pub history: &'a History,
 }
 
 /// The reasoning in `reply` that `target` may be shown: only its own, since a signature holds for one model and

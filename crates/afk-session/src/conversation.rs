@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use afk_llm::Message;
+use afk_llm::{History, Message};
 use afk_protocol::{
     CallId, PermissionMode, Record, Reply, SessionEvent, SessionId, Spend, ToolCall, ToolResult,
 };
@@ -25,7 +25,7 @@ pub struct Conversation {
     pub model: Option<String>,
     pub mode: Option<PermissionMode>,
     pub(crate) system_prompt: String,
-    pub(crate) messages: Vec<Message>,
+    pub(crate) history: History,
     /// The calls of the last reply that have no result yet.
     pub(crate) pending: Vec<ToolCall>,
     pub(crate) question: Option<(CallId, String)>,
@@ -67,7 +67,7 @@ impl Conversation {
                 self.keys.extend(key);
                 match self.question.take() {
                     Some((call, _)) => self.add_result(ToolResult::success(call, text)),
-                    None => self.messages.push(Message::User(text)),
+                    None => self.history.push(Message::User(text)),
                 }
             }
             SessionEvent::Note { text } => self.held_notes.push(format!("<afk>{text}</afk>")),
@@ -75,7 +75,7 @@ impl Conversation {
                 self.spend.add(&reply);
                 self.context_tokens = reply.usage.prompt().saturating_add(reply.usage.output);
                 self.pending = reply.calls().cloned().collect();
-                self.messages.push(Message::Assistant(reply));
+                self.history.push(Message::Assistant(reply));
             }
             SessionEvent::ToolResult(result) => self.add_result(result),
             SessionEvent::Question { call, question } => self.question = Some((call, question)),
@@ -83,13 +83,13 @@ impl Conversation {
             SessionEvent::Warning { .. } | SessionEvent::Retry { .. } | SessionEvent::TurnEnded { .. } => {}
         }
         if self.pending.is_empty() {
-            self.messages.extend(self.held_notes.drain(..).map(Message::User));
+            self.held_notes.drain(..).for_each(|note| self.history.push(Message::User(note)));
         }
     }
 
     /// The last message, if it is the model's.
     pub(crate) fn last_reply(&self) -> Option<&Reply> {
-        match self.messages.last()? {
+        match self.history.last()? {
             Message::Assistant(reply) => Some(reply),
             _ => None,
         }
@@ -99,15 +99,13 @@ impl Conversation {
         self.pending.retain(|call| call.id != result.call);
         self.seen.extend(result.seen.take().map(|file| (file.path, file.hash)));
         self.results += 1;
-        self.messages.push(Message::Result(result));
+        self.history.push(Message::Result(result));
     }
 
     fn clear_results(&mut self, count: usize) {
-        let results = self.messages.iter_mut().filter_map(|message| match message {
-            Message::Result(result) => Some(result),
-            _ => None,
-        });
-        for result in results.take(count).filter(|result| result.output.len() > WORTH_CLEARING) {
+        for result in
+            self.history.results_mut().take(count).filter(|result| result.output.len() > WORTH_CLEARING)
+        {
             result.output = CLEARED.to_owned();
         }
         (self.cleared, self.context_tokens) = (count, 0);

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{CacheControl, MAX_OUTPUT};
+use crate::history::Encoded;
 use crate::prompt::{arguments, replayable};
 use crate::{Message, Model, Prompt};
 
@@ -18,7 +19,7 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cache_control: Option<CacheControl>,
     tools: Vec<Tool<'a>>,
-    messages: Vec<Turn<'a>>,
+    messages: Vec<Encoded<'a, Turn<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -68,13 +69,8 @@ struct Function<'a> {
 }
 
 pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_json::Result<Vec<u8>> {
-    let history = prompt.messages.iter().filter_map(|message| match message {
-        Message::User(content) => Some(Turn::User { content }),
-        Message::Assistant(reply) => assistant(reply, origin).map(Turn::Assistant),
-        Message::Result(result) => {
-            Some(Turn::Tool { tool_call_id: result.call.as_str(), content: &result.output })
-        }
-    });
+    let (settled, recent) = prompt.history.encode(origin, |messages| turns(messages, origin))?;
+    let system = Encoded::Now(Turn::System { content: prompt.system });
     let provider = model.connection.provider.as_str();
     serde_json::to_vec(&Body {
         model: &model.id,
@@ -86,8 +82,19 @@ pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_
         cache_control: (provider == "openrouter" && model.id.contains("anthropic/"))
             .then_some(CacheControl::Ephemeral),
         tools: prompt.tools.iter().map(|function| Tool { function }).collect(),
-        messages: [Turn::System { content: prompt.system }].into_iter().chain(history).collect(),
+        messages: [system].into_iter().chain(settled.followed_by(recent)).collect(),
     })
+}
+
+fn turns<'a>(messages: &'a [Message], origin: &Origin) -> Vec<Turn<'a>> {
+    let turn = |message: &'a Message| match message {
+        Message::User(content) => Some(Turn::User { content }),
+        Message::Assistant(reply) => assistant(reply, origin).map(Turn::Assistant),
+        Message::Result(result) => {
+            Some(Turn::Tool { tool_call_id: result.call.as_str(), content: &result.output })
+        }
+    };
+    messages.iter().filter_map(turn).collect()
 }
 
 /// `None` for a reply with nothing in it, which servers refuse.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{CacheControl, MAX_OUTPUT};
+use crate::history::Encoded;
 use crate::prompt::{arguments, replayable};
 use crate::{Message, Model, Prompt};
 
@@ -21,7 +22,7 @@ struct Body<'a> {
     stream: bool,
     tools: Vec<Tool<'a>>,
     system: [Marked<'a>; 1],
-    messages: Vec<Turn<'a>>,
+    messages: Vec<Encoded<'a, Turn<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -56,31 +57,9 @@ enum Part<'a> {
 }
 
 pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_json::Result<Vec<u8>> {
-    let mut turns: Vec<Turn<'_>> = Vec::new();
-    let mut push = |role: &'static str, part| {
-        let marked = Marked { part, cache_control: None };
-        match turns.last_mut() {
-            Some(turn) if turn.role == role => turn.content.push(marked),
-            _ => turns.push(Turn { role, content: vec![marked] }),
-        }
-    };
-    for message in prompt.messages {
-        match message {
-            Message::User(text) => push("user", Part::Text { text }),
-            Message::Assistant(reply) => {
-                assistant_parts(reply, origin).for_each(|part| push("assistant", part))
-            }
-            Message::Result(result) => {
-                let tool_use_id = plain_id(&result.call);
-                push(
-                    "user",
-                    Part::ToolResult { tool_use_id, content: &result.output, is_error: result.is_error },
-                );
-            }
-        }
-    }
+    let (settled, mut recent) = prompt.history.encode(origin, |messages| turns(messages, origin))?;
     // One marker writes this request to the cache. The other finds the last one's, however many blocks came since.
-    for turn in turns.iter_mut().rev().filter(|turn| turn.role == "user").take(2) {
+    for turn in recent.iter_mut().rev().filter(|turn| turn.role == "user").take(2) {
         if let Some(last) = turn.content.last_mut() {
             last.cache_control = Some(CacheControl::Ephemeral);
         }
@@ -101,8 +80,36 @@ pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_
             part: Part::Text { text: prompt.system },
             cache_control: Some(CacheControl::Ephemeral),
         }],
-        messages: turns,
+        messages: settled.followed_by(recent).collect(),
     })
+}
+
+/// Neighbours of one role make one turn.
+fn turns<'a>(messages: &'a [Message], origin: &Origin) -> Vec<Turn<'a>> {
+    let mut turns: Vec<Turn<'_>> = Vec::new();
+    let mut push = |role: &'static str, part| {
+        let marked = Marked { part, cache_control: None };
+        match turns.last_mut() {
+            Some(turn) if turn.role == role => turn.content.push(marked),
+            _ => turns.push(Turn { role, content: vec![marked] }),
+        }
+    };
+    for message in messages {
+        match message {
+            Message::User(text) => push("user", Part::Text { text }),
+            Message::Assistant(reply) => {
+                assistant_parts(reply, origin).for_each(|part| push("assistant", part))
+            }
+            Message::Result(result) => {
+                let tool_use_id = plain_id(&result.call);
+                push(
+                    "user",
+                    Part::ToolResult { tool_use_id, content: &result.output, is_error: result.is_error },
+                );
+            }
+        }
+    }
+    turns
 }
 
 /// The API refuses blank text, unsigned thinking, and a turn that ends in thinking.

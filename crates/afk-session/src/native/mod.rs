@@ -139,7 +139,7 @@ impl Native {
             let prompt = Prompt {
                 system: &conversation.system_prompt,
                 tools: &self.tools,
-                messages: &conversation.messages,
+                history: &conversation.history,
             };
             let error = match interrupt
                 .unless_interrupted(self.client.reply(prompt, &|delta| session.show(delta)))

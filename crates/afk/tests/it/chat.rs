@@ -72,6 +72,8 @@ fn each_request_extends_the_last_across_steps_and_processes_in_both_formats() {
         world.model.script([
             both,
             Step::bash("echo hi"),
+            Step::bash("true"),
+            Step::bash("true"),
             Step::say("One."),
             Step::say("Two."),
             Step::say("Three."),
@@ -86,7 +88,11 @@ fn each_request_extends_the_last_across_steps_and_processes_in_both_formats() {
             .says("Three.");
 
         let requests = world.model.requests();
-        assert_eq!(requests.len(), 5);
+        assert_eq!(requests.len(), 7);
+        // Anthropic allows four markers.
+        assert!(
+            requests.iter().all(|request| request.json().to_string().matches("cache_control").count() <= 3)
+        );
         assert!(requests.windows(2).all(|pair| pair[1].extends(&pair[0])), "{model}");
         assert!(requests[0].bytes.len() <= 9_000);
     }
