@@ -100,7 +100,12 @@ impl Track<'_> {
         let watched = repeat(&|| self.echo(STEPS, true))?;
         let is_afk = self.racer.package.is_none();
         let flooded = if is_afk { repeat(&|| self.play(vec![Step::bash(FLOOD)], true))? } else { Vec::new() };
-        let long = self.echo(LONG_STEPS, false)?;
+        // A peer's long session takes up to a minute, which averages out noise by itself. afk's takes a second.
+        let long = if is_afk {
+            repeat(&|| self.echo(LONG_STEPS, false))?
+        } else {
+            vec![self.echo(LONG_STEPS, false)?]
+        };
 
         Ok(Figures {
             name: self.racer.name,
@@ -109,11 +114,13 @@ impl Track<'_> {
                 replies.iter().map(|played| millis(played.turns[0].arrived - played.started)),
             ),
             step_ms: median(timed.iter().map(|played| median(played.gaps_ms()))),
-            late_step_ms: median(long.gaps_ms().split_off(LONG_STEPS - STEPS)),
+            late_step_ms: median(
+                long.iter().map(|played| median(played.gaps_ms().split_off(LONG_STEPS - STEPS))),
+            ),
             peak_mb: median(watched.iter().map(|played| played.peak_mb)),
             flooded_peak_mb: median(flooded.iter().map(|played| played.peak_mb)),
             first_request_bytes: replies[0].turns[0].bytes.len(),
-            broken_prefixes: long.turns.windows(2).filter(|pair| !pair[1].extends(&pair[0])).count(),
+            broken_prefixes: long[0].turns.windows(2).filter(|pair| !pair[1].extends(&pair[0])).count(),
             extra_requests: timed[0].extra_requests,
         })
     }

@@ -159,6 +159,8 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
             None => Step::say("ok"),
         };
         let response = respond(&step, &request, &body, state.lock().unwrap().requests.len());
+        // Freeing a long history takes time, which must not count against the client.
+        drop(body);
         request.answered = Instant::now();
         state.lock().unwrap().requests.push(Arc::new(request));
 

@@ -149,7 +149,7 @@ fn a_run_killed_again_and_again_at_random_lands_once_and_repeats_no_call() {
         let world = world();
         let calls = (0..CALLS).map(|number| Step::bash(&format!("echo {number} >> calls.txt")));
         // The first answer fails the gate, so a repair is in the history too. A lost fix is made by the next step.
-        let repair = vec![Step::bash("echo fixed > code.txt"); 8];
+        let repair = vec![Step::bash(&format!("{CHECK} || echo fixed > code.txt")); 8];
         world.model.script_by_history(
             calls.chain([Step::say("Add calls")]).chain(repair).chain([Step::say("Fix the code")]),
         );
