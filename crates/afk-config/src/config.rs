@@ -12,8 +12,8 @@ use crate::dotenv::Dotenv;
 use crate::providers::url_variable;
 use crate::trust::{self, Trusted};
 use crate::{
-    AuthFile, ConfigError, Dirs, Environment, Key, Project, Secrets, Settings, TrustFile, Withheld,
-    is_provider_key, secrets,
+    AuthFile, CommandRules, ConfigError, Dirs, Environment, Key, Project, Secrets, Settings, TrustFile,
+    Withheld, is_provider_key, secrets,
 };
 
 /// What afk knows when it works on one project for one user. Flags are applied to `settings` by the caller.
@@ -82,6 +82,15 @@ impl Config {
             }
         }
         self.settings = Document::validate(merged)?.settings;
+
+        // A project adds to the user's rules, and can take none away.
+        let (users, own) = (&user.settings.permissions, &project.settings.permissions);
+        let may_allow = !self.withheld.iter().any(|setting| setting.key == "permissions.allow");
+        self.settings.permissions = CommandRules {
+            allow: users.allow.iter().chain(own.allow.iter().filter(|_| may_allow)).cloned().collect(),
+            ask: [&users.ask[..], &own.ask].concat(),
+            deny: [&users.deny[..], &own.deny].concat(),
+        };
         // The project itself may have been trusted to turn the sandbox off, and its commands then need trust too.
         if trust::runs_are_sandboxed(&user.settings) && !trust::runs_are_sandboxed(&self.settings) {
             for name in ["install", "checks"] {

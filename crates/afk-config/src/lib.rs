@@ -7,6 +7,7 @@ mod dotenv;
 mod environment;
 mod error;
 mod file;
+mod grants;
 mod project;
 mod providers;
 mod secrets;
@@ -18,6 +19,7 @@ pub use config::Config;
 pub use document::{Key, SettingsFile};
 pub use environment::{Dirs, Environment};
 pub use error::ConfigError;
+pub use grants::GrantFile;
 pub use project::{PROJECT_SETTINGS, Project};
 pub use providers::{
     Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,
@@ -25,7 +27,7 @@ pub use providers::{
 };
 pub use secrets::{Secrets, looks_secret, url_password};
 pub use settings::{
-    Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, SandboxBackend, SandboxSettings,
-    Settings, Span,
+    CommandRules, Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, Rule, SandboxBackend,
+    SandboxSettings, Settings, Span,
 };
 pub use trust::{TrustFile, Withheld};

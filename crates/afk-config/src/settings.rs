@@ -15,6 +15,7 @@ use crate::Api;
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct Settings {
     pub permission_mode: PermissionMode,
+    pub permissions: CommandRules,
     pub install: Vec<Check>,
     pub checks: Vec<Check>,
     pub runtime: RuntimeSettings,
@@ -22,6 +23,45 @@ pub struct Settings {
     pub providers: BTreeMap<String, ProviderSettings>,
     /// Corrections and additions to the catalogue, by `provider/name`.
     pub models: BTreeMap<String, ModelSettings>,
+}
+
+/// Each rule is the first words of a command, in which `*` stands for any characters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct CommandRules {
+    pub allow: Vec<Rule>,
+    pub ask: Vec<Rule>,
+    pub deny: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Rule {
+    pub text: String,
+    pub words: Vec<String>,
+}
+
+impl TryFrom<String> for Rule {
+    type Error = String;
+
+    /// A rule that could never match is refused, since the user would believe it to hold.
+    fn try_from(text: String) -> Result<Self, String> {
+        let words = shlex::split(&text).filter(|words| !words.is_empty());
+        let is_simple = |words: &Vec<String>| {
+            !words[0].contains('(')
+                && !words.iter().any(|word| ["|", "||", "&&", ";"].contains(&word.as_str()))
+        };
+        match words.filter(is_simple) {
+            Some(words) => Ok(Self { text, words }),
+            None => Err(format!("`{text}` is not the first words of one command, such as `git push`")),
+        }
+    }
+}
+
+impl From<Rule> for String {
+    fn from(rule: Rule) -> Self {
+        rule.text
+    }
 }
 
 impl Settings {

@@ -1,24 +1,21 @@
-//! One turn of a session in the user's own working tree.
+//! One turn of a session in the user's own working tree, with nobody there to ask.
 
-use afk_protocol::{SessionCommand, SessionEvent, SessionId, Spend, TurnEnd};
-use afk_session::{Purpose, Session};
-use afk_store::{Resource, SessionEntry};
+use afk_protocol::{
+    Answer, Delta, Queued, SessionCommand, SessionEvent, SessionId, Setting, Spend, TurnEnd, Update,
+    UserMessage, random_name,
+};
+use afk_session::{Conversation, Purpose, Session, Terms, Timing};
+use afk_store::{Lease, Resource};
 use tokio_util::sync::CancellationToken;
 
-use crate::{DaemonError, LocalDaemon};
+use crate::{Continuation, DaemonError, LocalDaemon};
 
 pub struct Chat {
     pub session: Continuation,
-    pub command: SessionCommand,
+    /// With none, an interrupted turn is finished.
+    pub message: Option<UserMessage>,
     /// Overrules both the settings and the model that the session last used.
     pub model: Option<String>,
-}
-
-pub enum Continuation {
-    New,
-    Latest,
-    /// An id, or the start of one.
-    Named(String),
 }
 
 pub struct ChatEnd {
@@ -29,62 +26,122 @@ pub struct ChatEnd {
     pub spend: Spend,
 }
 
+enum Waited {
+    Free(Lease),
+    /// The process that holds the session has run the turn.
+    Served(ChatEnd),
+    Cancelled,
+}
+
 impl LocalDaemon {
     /// `None` if `stop` was cancelled while another process still held the session.
-    pub async fn chat(&self, chat: Chat, stop: CancellationToken) -> Result<Option<ChatEnd>, DaemonError> {
+    pub async fn chat(
+        &self,
+        mut chat: Chat,
+        stop: CancellationToken,
+    ) -> Result<Option<ChatEnd>, DaemonError> {
         let (project, settings) = (&self.config.project, &self.config.settings);
-        let id = self.find_session(chat.session).await?;
-        let Some(session) =
-            stop.run_until_cancelled(Session::open(&self.store, id.clone(), self.observer.clone())).await
-        else {
-            return Ok(None);
+        let (listing, name) = self.find(chat.session).await?;
+        let workdir = listing.standing.workspace.unwrap_or_else(|| project.workdir.clone());
+        if listing.entry.project != project.id {
+            return Err(DaemonError::SessionElsewhere(workdir));
+        }
+        if let Some(message) = &mut chat.message {
+            *message = UserMessage {
+                text: self.config.secrets().mask(&message.text),
+                key: Some(random_name(12)),
+                ..message.clone()
+            };
+        }
+        let model = self.model(chat.model.as_deref().or(listing.standing.model.as_deref()))?;
+
+        let id = listing.entry.id.clone();
+        let lease = match self.wait_for_turn(&id, chat.message.as_ref(), &model.name, &stop).await? {
+            Waited::Free(lease) => lease,
+            Waited::Served(ended) => return Ok(Some(ended)),
+            Waited::Cancelled => return Ok(None),
         };
-        let mut session = session?;
-
-        let earlier = session.conversation();
-        let model = self.model(chat.model.as_deref().or(earlier.model.as_deref()))?;
-        let name = model.name.clone();
+        let mut session =
+            Session::hold(&self.store, lease, listing.entry, self.observer.clone(), stop).await?;
+        self.keep_snapshots(&mut session, Timing::WhenNeeded);
         // The mode is never inherited, so that resuming cannot turn the sandbox off unasked.
-        let workspace =
-            self.in_place(earlier.workspace.as_ref().unwrap_or(&project.workdir), settings.permission_mode);
-        let ceiling = settings.limits.allowance().after(&earlier.spend);
-        let agent = self.agent(model, workspace, Purpose::Talk).await?;
+        let (mode, ceiling) =
+            (settings.permission_mode, settings.limits.allowance().after(&session.standing().spend));
+        let terms = Terms { model: model.name.clone(), mode, ceiling };
+        let agent = self.agent(model, self.in_place(&workdir, mode), Purpose::Answer).await?;
+        if let Some(name) = name {
+            session.set(Setting::Name(name)).await?;
+        }
 
-        self.store
-            .touch_session(&SessionEntry { id: id.clone(), project: project.id.clone(), run: None })
+        let model = terms.model.clone();
+        let end = session
+            .turn(&agent, chat.message.map_or(SessionCommand::Continue, SessionCommand::Say), terms)
             .await?;
-        let end = session.turn(&agent, chat.command, ceiling, stop).await?;
-        let spend = session.conversation().spend;
+        session.dismiss(&agent).await?;
+        let spend = session.standing().spend;
         session.close().await?;
-        Ok(Some(ChatEnd { session: id, model: name, end, spend }))
+        Ok(Some(ChatEnd { session: id, model, end, spend }))
     }
 
-    async fn find_session(&self, continuation: Continuation) -> Result<SessionId, DaemonError> {
-        let project = &self.config.project.id;
-        let prefix = match continuation {
-            Continuation::New => return Ok(SessionId::random()),
-            Continuation::Latest => {
-                return self.store.latest_session(project).await?.ok_or(DaemonError::NothingToContinue);
-            }
-            Continuation::Named(prefix) => prefix,
+    /// A REPL holds its session for as long as it is open. So the message is handed to the holder, if that would
+    /// run it on the same terms.
+    async fn wait_for_turn(
+        &self,
+        id: &SessionId,
+        message: Option<&UserMessage>,
+        model: &str,
+        stop: &CancellationToken,
+    ) -> Result<Waited, DaemonError> {
+        let log = Resource::Session(id);
+        let mut holder = match self.store.try_lease(log).await? {
+            Ok(lease) => return Ok(Waited::Free(lease)),
+            Err(holder) => holder,
         };
-        match &self.store.sessions_starting(&prefix.to_ascii_lowercase()).await?[..] {
-            [SessionEntry { run: Some(run), .. }] => Err(DaemonError::SessionOfRun(run.clone())),
-            [entry] if entry.project == *project => Ok(entry.id.clone()),
-            [entry] => match self
-                .store
-                .events(Resource::Session(&entry.id), 0)
-                .await?
-                .into_iter()
-                .next()
-                .map(|first| first.event)
-            {
-                Some(SessionEvent::Started { workspace, .. }) => {
-                    Err(DaemonError::SessionElsewhere(workspace))
+        (self.observer)(Update::Live(Delta::Waiting { what: "this session" }));
+        let mut standing = Conversation::read_standing(&self.store, id).await?;
+        let has_same_terms =
+            standing.mode == self.config.settings.permission_mode && standing.model.as_deref() == Some(model);
+        let handed = message.filter(|_| has_same_terms);
+        if let Some(message) = handed.cloned() {
+            let command = match standing.phase.is_busy() {
+                true => SessionCommand::Queue(Queued { message, is_urgent: false }),
+                false => SessionCommand::Say(message),
+            };
+            self.store.post(log, &command).await?;
+        }
+
+        let mut is_ours = false;
+        loop {
+            let Some(is_there) = stop.run_until_cancelled(holder.changed()).await else {
+                if let Some(key) = handed.and_then(|message| message.key.clone()) {
+                    let withdrawal =
+                        if is_ours { SessionCommand::Stop } else { SessionCommand::Unqueue { key } };
+                    self.store.post(log, &withdrawal).await?;
                 }
-                _ => Err(DaemonError::UnknownSession(prefix)),
-            },
-            _ => Err(DaemonError::UnknownSession(prefix)),
+                return Ok(Waited::Cancelled);
+            };
+            let has_left = !is_there || !self.store.still_holds(log, &holder).await?;
+            for record in self.store.events(log, standing.seq).await? {
+                standing.apply(&record);
+                if let SessionEvent::UserMessage(heard)
+                | SessionEvent::Answered { answer: Answer::Reply(heard), .. } = &record.event
+                {
+                    is_ours |= handed.is_some_and(|ours| ours.key == heard.key);
+                }
+                if is_ours {
+                    (self.observer)(Update::Session { session_id: id, record: &record });
+                }
+                if let (true, SessionEvent::TurnEnded { end }) = (is_ours, record.event) {
+                    let (session, model) = (id.clone(), model.to_owned());
+                    return Ok(Waited::Served(ChatEnd { session, model, end, spend: standing.spend }));
+                }
+            }
+            if has_left {
+                match self.store.try_lease(log).await? {
+                    Ok(lease) => return Ok(Waited::Free(lease)),
+                    Err(next) => holder = next,
+                }
+            }
         }
     }
 }

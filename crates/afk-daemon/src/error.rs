@@ -23,8 +23,15 @@ pub enum DaemonError {
     UnknownRuntime(String),
     #[error("this project has no session to continue")]
     NothingToContinue,
-    #[error("`{0}` does not name exactly one session")]
+    #[error("there is no session `{0}`")]
     UnknownSession(String),
+
+    #[error("`{0}` could mean more than one session")]
+    AmbiguousSession(String),
+
+    /// Something that a person asked for cannot be done. The text says why, and what to do instead.
+    #[error("{0}")]
+    Refused(String),
     #[error("that session belongs to run {0}")]
     SessionOfRun(RunId),
     #[error("that session belongs to another project, at {}", .0.display())]
@@ -48,4 +55,10 @@ pub enum DaemonError {
     TrustLapsed(String),
     #[error("the branch {0} already exists, at another commit")]
     BranchTaken(Branch),
+}
+
+impl DaemonError {
+    pub(crate) fn refused(reason: impl ToString) -> Self {
+        Self::Refused(reason.to_string())
+    }
 }

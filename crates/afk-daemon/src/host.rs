@@ -6,18 +6,20 @@ use std::sync::Arc;
 use afk_config::{Config, Role};
 use afk_llm::{Client, Model};
 use afk_protocol::{Observer, PermissionMode};
-use afk_session::{Native, Purpose};
+use afk_session::{Native, Purpose, Session, Timing, Undo};
 use afk_store::Store;
 use afk_tools::Pipeline;
-use afk_workspace::{Plan, Site, Started, Workspace};
+use afk_workspace::git::{Git, Snapshots};
+use afk_workspace::{Plan, Policy, Site, Started, Workspace, WorkspaceError};
 
 use crate::DaemonError;
 
+#[derive(Clone)]
 pub struct LocalDaemon {
     pub(crate) config: Arc<Config>,
     pub(crate) store: Store,
     pub(crate) observer: Observer,
-    afk: PathBuf,
+    pub(crate) afk: PathBuf,
 }
 
 impl LocalDaemon {
@@ -28,14 +30,16 @@ impl LocalDaemon {
 
     pub(crate) fn in_place(&self, workdir: &Path, mode: PermissionMode) -> Workspace {
         let (afk, root) = (self.afk.clone(), self.config.project.root.clone());
+        let policy = Policy::of(&self.config, Role::Agent, mode, Vec::new());
         let plan =
-            Plan { afk, root, workdir: workdir.to_owned(), site: Site::InPlace, role: Role::Agent, mode };
+            Plan { afk, root, workdir: workdir.to_owned(), site: Site::InPlace, role: Role::Agent, policy };
         Workspace::new(self.config.clone(), plan)
     }
 
     pub(crate) fn in_checkout(&self, root: &Path, site: Site, role: Role) -> Workspace {
         let (afk, root) = (self.afk.clone(), root.canonicalize().unwrap_or_else(|_| root.to_owned()));
-        let plan = Plan { afk, workdir: root.clone(), root, site, role, mode: PermissionMode::Autonomous };
+        let policy = Policy::of(&self.config, role, PermissionMode::Autonomous, Vec::new());
+        let plan = Plan { afk, workdir: root.clone(), root, site, role, policy };
         Workspace::new(self.config.clone(), plan)
     }
 
@@ -63,15 +67,32 @@ impl LocalDaemon {
         workspace: Workspace,
         purpose: Purpose,
     ) -> Result<Native, DaemonError> {
-        let limits = &self.config.settings.limits;
-        let client = Client::new(model, limits.model_silence.0);
-        tokio::join!(client.warm_up(), workspace.require_sandbox()).1?;
+        let client = Arc::new(Client::new(model, self.config.settings.limits.model_silence.0));
+        let warming = client.clone();
+        tokio::spawn(async move { warming.warm_up().await });
+        workspace.require_sandbox().await?;
 
         let base = match &purpose {
             Purpose::Ship { base, .. } => Some(base.clone()),
-            Purpose::Talk => None,
+            Purpose::Answer | Purpose::Talk => None,
         };
-        let pipeline = Pipeline::new(self.config.clone(), workspace, self.store.blobs().clone(), base);
-        Ok(Native::new(client, pipeline, purpose, limits.model_retries))
+        let is_attended = matches!(purpose, Purpose::Talk);
+        let pipeline =
+            Pipeline::new(self.config.clone(), workspace, self.store.blobs().clone(), base, is_attended);
+        Ok(Native::new(client, pipeline, purpose))
+    }
+
+    pub(crate) fn snapshots(&self) -> Result<Snapshots, DaemonError> {
+        Ok(Snapshots::new(self.git()?, &self.config))
+    }
+
+    /// Not of the home folder, which holds far more than any one piece of work.
+    pub(crate) fn keep_snapshots(&self, session: &mut Session, timing: Timing) {
+        let config = self.config.clone();
+        let snapshots = move || match config.project.holds_home {
+            true => Err(WorkspaceError::Refused("it is your home folder".to_owned())),
+            false => Ok(Snapshots::new(Git::new(&config)?, &config)),
+        };
+        session.keep_snapshots(Undo::new(snapshots, timing));
     }
 }

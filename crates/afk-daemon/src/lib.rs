@@ -1,13 +1,23 @@
 //! Hosts sessions and does the line's work on one machine.
 
+mod actions;
+mod attachments;
 mod chat;
 mod error;
+pub mod export;
+mod finding;
 mod gate;
 mod host;
+mod hosting;
 mod line_work;
+mod link;
+mod paths;
+pub mod storage;
 mod submission;
 
-pub use chat::{Chat, ChatEnd, Continuation};
+pub use chat::{Chat, ChatEnd};
 pub use error::DaemonError;
+pub use finding::{Continuation, find_session};
 pub use host::LocalDaemon;
+pub use link::{Link, Opening};
 pub use submission::{Request, Submission};

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use afk_config::Role;
 use afk_line::{Built, Captured, Daemon, Rebase, Run, Saving};
-use afk_protocol::{Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TreeId};
-use afk_session::{Conversation, Purpose, Session};
+use afk_protocol::{
+    Branch, Candidate, CheckResult, CommitId, Landing, PermissionMode, Proof, SessionCommand, Spend, TreeId,
+};
+use afk_session::{Conversation, Purpose, Session, Terms};
 use afk_store::{Resource, SessionEntry};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
 use afk_workspace::{Site, Workspace, WorkspaceError, remove_tree};
@@ -60,19 +62,17 @@ impl Daemon for LocalDaemon {
         let checks = self.gate(&mirror, run.base(), &run.gate).await?.checks;
         let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Agent);
         let purpose = Purpose::Ship { base: run.base().clone(), checks };
-        let agent = self.agent(self.model(Some(&run.model))?, workspace, purpose).await?;
+        let model = self.model(Some(&run.model))?;
+        let terms =
+            Terms { model: model.name.clone(), mode: PermissionMode::Autonomous, ceiling: run.ceiling() };
+        let agent = self.agent(model, workspace, purpose).await?;
 
-        let id = run.spec.session.clone();
-        let mut session = Session::open(&self.store, id.clone(), self.observer.clone()).await?;
-        self.store
-            .touch_session(&SessionEntry {
-                id,
-                project: self.config.project.id.clone(),
-                run: Some(run.id.clone()),
-            })
-            .await?;
-        let end = session.turn(&agent, brief.clone(), run.ceiling(), stop.clone()).await?;
-        let spend = session.conversation().spend;
+        let entry = SessionEntry::new(run.spec.session.clone(), self.config.project.id.clone());
+        let entry = SessionEntry { run: Some(run.id.clone()), ..entry };
+        let mut session = Session::open(&self.store, entry, self.observer.clone(), stop.clone()).await?;
+        let end = session.turn(&agent, brief.clone(), terms).await?;
+        session.dismiss(&agent).await?;
+        let spend = session.standing().spend;
         session.close().await?;
         Ok(Some(Built { end, spend }))
     }
@@ -96,6 +96,10 @@ impl Daemon for LocalDaemon {
         let candidate =
             self.commit(run, tree, run.base().clone(), &self.config.secrets().mask(message), saving).await?;
         Ok(Some(Captured { candidate, unresolved }))
+    }
+
+    async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, DaemonError> {
+        self.commit(run, tree.clone(), run.spec.base.clone(), message, Saving::Finished).await
     }
 
     async fn prove(
@@ -150,7 +154,7 @@ impl Daemon for LocalDaemon {
 
     async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, DaemonError> {
         let (repository, mirror) = self.repositories()?;
-        Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate).await?)
+        Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate, run.handed_in.as_ref()).await?)
     }
 
     async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, DaemonError> {
@@ -158,7 +162,7 @@ impl Daemon for LocalDaemon {
     }
 
     async fn spend(&self, run: &Run) -> Result<Spend, DaemonError> {
-        Ok(Conversation::read(&self.store, &run.spec.session).await?.spend)
+        Ok(Conversation::read_standing(&self.store, &run.spec.session).await?.spend)
     }
 
     async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, DaemonError> {
@@ -189,7 +193,7 @@ impl LocalDaemon {
     }
 
     pub async fn patch(&self, candidate: &Candidate) -> Result<Vec<u8>, DaemonError> {
-        Ok(self.repositories()?.1.patch(&candidate.base, &candidate.tree).await?)
+        Ok(self.repositories()?.1.patch(&candidate.base.as_tree(), &candidate.tree).await?)
     }
 
     /// Adds a branch at the candidate to the user's repository, by default `afk/RUN`. No other branch moves.
@@ -227,7 +231,7 @@ impl LocalDaemon {
         Ok(tip?)
     }
 
-    fn repositories(&self) -> Result<(Repository, Mirror), DaemonError> {
+    pub(crate) fn repositories(&self) -> Result<(Repository, Mirror), DaemonError> {
         let git = self.git()?;
         Ok((Repository::new(git.clone(), &self.config.project.root), Mirror::new(git, &self.config)))
     }
@@ -242,9 +246,10 @@ impl LocalDaemon {
     ) -> Result<Candidate, DaemonError> {
         let (repository, mirror) = self.repositories()?;
         let signer = (saving == Saving::Finished).then_some(&repository);
+        let from = base.as_tree();
         let (commit, files) = tokio::try_join!(
             mirror.commit(&tree, &base, message, &run.spec.author, signer),
-            mirror.changes(&base, &tree)
+            mirror.changes(&from, &tree)
         )?;
         mirror.keep(&run.id, &commit).await?;
         Ok(Candidate { commit, tree, base, message: message.to_owned(), files })

@@ -23,6 +23,8 @@ pub struct Submission {
     pub gate: Gate,
     /// Things that the user may not expect.
     pub notices: Vec<String>,
+    /// Paths that are changed, staged or untracked in the working tree.
+    pub uncommitted: Vec<String>,
 }
 
 impl LocalDaemon {
@@ -53,7 +55,9 @@ impl LocalDaemon {
         }
         let model = self.model(request.model.as_deref())?.name;
         self.in_place(&project.root, PermissionMode::Autonomous).require_sandbox().await?;
-        let mut notices = notices(&repository, &target, &base).await?;
+        let (mut notices, uncommitted) = tokio::try_join!(notices(&repository, &target, &base), async {
+            Ok(repository.uncommitted().await?)
+        })?;
         let author = repository.identity().await?.unwrap_or_else(|| {
             notices.push(
                 "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
@@ -78,6 +82,7 @@ impl LocalDaemon {
             folder: folder.map(Path::to_owned),
             target,
             base,
+            work: None,
             gate: request.gate,
             land: request.land,
             review: request.review,
@@ -87,7 +92,7 @@ impl LocalDaemon {
             limits: settings.limits.allowance(),
             check_time_ms: settings.limits.check_time.millis(),
         };
-        Ok(Submission { spec, gate, notices })
+        Ok(Submission { spec, gate, notices, uncommitted })
     }
 
     /// Unattended work does not go on without settings that the user meant it to have.
@@ -104,10 +109,9 @@ async fn notices(
     target: &Branch,
     base: &CommitId,
 ) -> Result<Vec<String>, DaemonError> {
-    let (head, behind, uncommitted, has_submodules) = tokio::try_join!(
+    let (head, behind, has_submodules) = tokio::try_join!(
         repository.current_branch(),
         repository.behind_upstream(target),
-        repository.uncommitted(),
         repository.has_submodules(base),
     )?;
 
@@ -122,11 +126,6 @@ async fn notices(
     if let Some((upstream, count)) = behind {
         let commits = if count == 1 { "commit" } else { "commits" };
         notices.push(format!("{target} is {count} {commits} behind {upstream}"));
-    }
-    if !uncommitted.is_empty() {
-        let (named, rest) = uncommitted.split_at(uncommitted.len().min(3));
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        notices.push(format!("uncommitted edits are left out: {}{more}", named.join(", ")));
     }
     if has_submodules {
         notices.push(

@@ -1,6 +1,6 @@
 //! What the line tells the agent.
 
-use afk_protocol::{CheckResult, SessionCommand};
+use afk_protocol::{CheckResult, SessionCommand, UserMessage};
 
 use crate::Run;
 
@@ -8,7 +8,17 @@ const CLOSING: &str = "End with a commit message for the whole change, not just 
 
 /// The key is the run's position in its log, which is the same however often the step is repeated.
 pub(crate) fn say(run: &Run, text: String) -> SessionCommand {
-    SessionCommand::Say { text, key: Some(format!("{}@{}", run.id, run.seq)) }
+    let text = match run.handed_in.is_some() && run.spend.steps == 0 {
+        true => format!(
+            "Your checkout holds a finished change, which is yours to land: {}\n\n{text}",
+            run.spec.task
+        ),
+        false => text,
+    };
+    SessionCommand::Say(UserMessage {
+        key: Some(format!("{}@{}", run.id, run.seq)),
+        ..UserMessage::new(text)
+    })
 }
 
 pub(crate) fn task(run: &Run) -> SessionCommand {
@@ -19,7 +29,7 @@ pub(crate) fn task(run: &Run) -> SessionCommand {
 
 pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
     let CheckResult { command, exit, excerpt, .. } = failure;
-    let moved = match run.is_checkout_stale {
+    let moved = match run.is_checkout_stale && *run.base() != run.spec.base {
         true => {
             format!("{} has moved, and your checkout now holds your change on its new tip. ", run.spec.target)
         }

@@ -164,7 +164,12 @@ impl<D: Daemon> Coordinator<D> {
         let unless_stopped = |events| if stop.is_cancelled() { Vec::new() } else { events };
 
         Ok(match (&run.stage, &run.candidate) {
-            (Stage::Queued, _) => decide::queued(run),
+            (Stage::Queued, _) => match &run.spec.work {
+                Some(tree) => {
+                    decide::handed_in(daemon.take_in(run, tree, &message::for_handed_in(run)).await?)
+                }
+                None => decide::queued(run),
+            },
             (Stage::Workstation { then }, _) => {
                 unless_stopped(decide::prepared(run, then, daemon.prepare(run, stop).await?))
             }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use afk_protocol::{
-    Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TurnEnd,
+    Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TreeId, TurnEnd,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -33,6 +33,9 @@ pub trait Daemon: Sync {
         message: &str,
         saving: Saving,
     ) -> impl Outcome<Option<Captured>, Self::Error>;
+
+    /// Commits work that was done before the run began.
+    fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> impl Outcome<Candidate, Self::Error>;
 
     /// Runs the gate of the candidate's base on a clean checkout of the candidate.
     fn prove(

@@ -31,6 +31,10 @@ pub(crate) fn queued(run: &Run) -> Events {
     vec![enter(Stage::Workstation { then: briefs::task(run) })]
 }
 
+pub(crate) fn handed_in(candidate: Candidate) -> Events {
+    vec![RunEvent::HandedIn(candidate), enter(Stage::Prove)]
+}
+
 pub(crate) fn prepared(run: &Run, then: &SessionCommand, failure: Option<CheckResult>) -> Events {
     match failure {
         // Once the checkout holds the agent's work, that may be the cause, and the gate will send it back.

@@ -34,6 +34,12 @@ pub(crate) fn for_commit(run: &Run, summary: &str) -> String {
     [subject, body, &trailer].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
+/// The task of a run whose work is done is the message that the user gave it.
+pub(crate) fn for_handed_in(run: &Run) -> String {
+    let task = &run.spec.task;
+    for_commit(run, if task.contains('\n') || task.chars().count() > SUBJECT_WIDTH { task } else { "" })
+}
+
 /// Without control characters, code fences, leading blank lines, or a trailer that would name another run.
 fn plain_lines(text: &str) -> Vec<String> {
     let lines = text.lines().map(|line| line.trim_end().replace(|c: char| c.is_control() && c != '\t', ""));

@@ -20,6 +20,8 @@ pub struct Run {
     pub time_ms: u64,
     pub spend: Spend,
     pub candidate: Option<Candidate>,
+    /// The first candidate, if that was made from the user's working files.
+    pub handed_in: Option<Candidate>,
     /// The latest, which may be for an earlier candidate.
     pub proof: Option<Proof>,
     /// Paths of the candidate that may still hold conflict markers.
@@ -68,6 +70,7 @@ impl Run {
             time_ms: 0,
             spend: Spend::default(),
             candidate: None,
+            handed_in: None,
             proof: None,
             conflicts: Vec::new(),
             repairs: 0,
@@ -102,6 +105,10 @@ impl Run {
             RunEvent::Spent(spend) => self.spend = spend,
             RunEvent::Captured(candidate) => {
                 (self.candidate, self.is_approved, self.has_unsaved_work) = (Some(candidate), false, false);
+            }
+            RunEvent::HandedIn(candidate) => {
+                (self.candidate, self.handed_in) = (Some(candidate.clone()), Some(candidate));
+                self.is_checkout_stale = true;
             }
             RunEvent::Proved(proof) => self.proof = Some(proof),
             RunEvent::Repairing { attempt, .. } => self.repairs = attempt,

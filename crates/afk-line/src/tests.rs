@@ -15,6 +15,7 @@ fn new_run(task: &str, review: bool) -> Run {
         target: Branch::new("main"),
         base: CommitId::new("base"),
         gate: Gate::default(),
+        work: None,
         land: true,
         review,
         author: Identity { name: "A".into(), email: "a@example.com".into() },

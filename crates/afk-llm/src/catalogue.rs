@@ -27,7 +27,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(crate) fn of(model: &str, settings: Option<&ModelSettings>) -> Self {
+    pub fn of(model: &str, settings: Option<&ModelSettings>) -> Self {
         let listed = lookup(model).unwrap_or_default();
         let Some(settings) = settings else { return listed };
         Self {
@@ -63,7 +63,7 @@ pub(crate) fn with_provider(name: &str) -> Option<String> {
     })
 }
 
-fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
     TABLE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
 }
 

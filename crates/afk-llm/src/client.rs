@@ -38,6 +38,13 @@ impl Client {
         &self.model
     }
 
+    /// The text of a reply that was cut off, as a reply.
+    pub fn interrupted(&self, text: String, prompt_tokens: u64) -> Reply {
+        let usage = Usage { input: prompt_tokens, output: estimate_tokens(text.len()), ..Usage::default() };
+        let (origin, cost_usd) = (self.origin.clone(), self.model.facts.cost_usd(&usage));
+        Reply { origin, blocks: vec![Block::Text { text }], stop: Stop::Interrupted, usage, cost_usd }
+    }
+
     /// Loads the trust store ahead of the first request, which can then be prepared meanwhile.
     pub async fn warm_up(&self) {
         let _ = self.http().await;
@@ -66,7 +73,7 @@ impl Client {
         }
         // After a tool's result some models have nothing to add. After a person's message it is a fault.
         let is_empty = blocks.iter().all(|block| matches!(block, Block::Reasoning(_)));
-        if is_empty && stop == Stop::Finished && matches!(prompt.history.last(), Some(Message::User(_))) {
+        if is_empty && stop == Stop::Finished && matches!(prompt.history.last(), Some(Message::User { .. })) {
             return Err(self.explain(RequestError::transient("the reply was empty")));
         }
         let usage = usage.unwrap_or_else(|| estimate(sent_bytes, &blocks));
@@ -80,7 +87,8 @@ impl Client {
         on_delta: &(dyn Fn(Delta<'_>) + Sync),
     ) -> Result<(Draft, usize), RequestError> {
         let (request, decoder) = wire::request(self.http().await?, &self.model, &self.origin, prompt)?;
-        let sent_bytes = request.body().and_then(|body| body.as_bytes()).map_or(0, <[u8]>::len);
+        let body_bytes = request.body().and_then(|body| body.as_bytes()).map_or(0, <[u8]>::len);
+        let sent_bytes = body_bytes.saturating_sub(prompt.history.encoded_file_bytes());
         let response = match timeout(self.silence, self.http().await?.execute(request)).await {
             Ok(sent) => sent.map_err(|error| unsent(&error))?,
             Err(_) => return Err(silent(self.silence)),
@@ -247,14 +255,22 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// About how many tokens so much text is.
+pub fn estimate_tokens(bytes: usize) -> u64 {
+    const BYTES_PER_TOKEN: usize = 4;
+    bytes.div_ceil(BYTES_PER_TOKEN) as u64
+}
+
 /// For a server that reports no usage, so that the token limit still holds.
 fn estimate(sent_bytes: usize, blocks: &[Block]) -> Usage {
-    const BYTES_PER_TOKEN: usize = 4;
     let length = |block: &Block| match block {
         Block::Text { text } => text.len(),
         Block::Reasoning(reasoning) => reasoning.text.len(),
         Block::ToolCall(call) => call.arguments.len(),
     };
-    let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
-    Usage { input: tokens(sent_bytes), output: tokens(blocks.iter().map(length).sum()), ..Usage::default() }
+    Usage {
+        input: estimate_tokens(sent_bytes),
+        output: estimate_tokens(blocks.iter().map(length).sum()),
+        ..Usage::default()
+    }
 }

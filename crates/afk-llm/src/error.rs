@@ -75,6 +75,8 @@ impl RequestError {
             }
             403 => Failure::Credentials,
             _ if code == 413 || code != 429 && mentions(&OVERFLOW_PHRASES) => Failure::Overflow,
+            // llama.cpp answers 500 to an image that its model cannot take.
+            500 if mentions(&["input is not supported", "unsupported content"]) => Failure::Rejected,
             408 | 409 | 429 | 500.. => Failure::Transient { retry_after },
             _ => Failure::Rejected,
         };

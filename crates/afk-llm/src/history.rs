@@ -3,15 +3,63 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use afk_protocol::{CallId, Origin, Reply, ToolResult};
+use afk_protocol::{CallId, Origin, Reply, ToolResult, Withholding};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
-    User(String),
+    /// The text may be empty if there are files.
+    User {
+        text: String,
+        files: Vec<File>,
+    },
     Assistant(Reply),
     Result(ToolResult),
+}
+
+impl Message {
+    pub fn user(text: String) -> Self {
+        Self::User { text, files: Vec::new() }
+    }
+}
+
+/// An image or a PDF.
+#[derive(Clone, Debug, PartialEq)]
+pub struct File {
+    pub name: String,
+    pub(crate) media_type: String,
+    /// A `data:` URL.
+    pub(crate) url: String,
+    /// What a model gets instead, if it refuses the file.
+    pub(crate) stand_in: String,
+    pub(crate) is_withheld: bool,
+}
+
+impl File {
+    pub fn new(name: String, media_type: String, bytes: &[u8], stand_in: String) -> Self {
+        let mut url = format!("data:{media_type};base64,");
+        BASE64_STANDARD.encode_string(bytes, &mut url);
+        Self { name, media_type, url, stand_in, is_withheld: false }
+    }
+
+    pub(crate) fn is_image(&self) -> bool {
+        self.media_type.starts_with("image/")
+    }
+
+    pub(crate) fn base64(&self) -> &str {
+        self.url.split_once(',').unwrap_or_default().1
+    }
+
+    fn is_among(&self, which: Withholding, is_new: bool) -> bool {
+        match which {
+            Withholding::Documents => !self.is_image(),
+            Withholding::NewImages => self.is_image() && is_new,
+            Withholding::Images => self.is_image(),
+            Withholding::Nothing => false,
+        }
+    }
 }
 
 /// Every call is followed by its result before any other message.
@@ -22,6 +70,8 @@ pub enum Message {
 pub struct History {
     messages: Vec<Message>,
     calls: HashSet<CallId>,
+    /// The places of the messages that hold files.
+    with_files: Vec<usize>,
     settled: Mutex<Settled>,
 }
 
@@ -49,14 +99,57 @@ impl Settled {
 
 impl History {
     pub fn push(&mut self, message: Message) {
-        if let Message::Assistant(reply) = &message {
-            self.calls.extend(reply.calls().map(|call| call.id.clone()));
+        match &message {
+            Message::Assistant(reply) => self.calls.extend(reply.calls().map(|call| call.id.clone())),
+            Message::User { files, .. } if !files.is_empty() => self.with_files.push(self.messages.len()),
+            _ => {}
         }
         self.messages.push(message);
     }
 
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    /// Where the messages begin that no reply has followed.
+    fn first_new(&self) -> usize {
+        self.messages
+            .iter()
+            .rposition(|message| matches!(message, Message::Assistant(_)))
+            .map_or(0, |last| last + 1)
+    }
+
+    /// Whether withholding these would change a request. With `only_new`, files that were once accepted do not count.
+    pub fn offers(&self, which: Withholding, only_new: bool) -> bool {
+        let first_new = self.first_new();
+        let mut messages = self.messages.iter().enumerate().skip(if only_new { first_new } else { 0 });
+        messages.any(|(place, message)| {
+            let is_offered = |file: &File| !file.is_withheld && file.is_among(which, place >= first_new);
+            matches!(message, Message::User { files, .. } if files.iter().any(is_offered))
+        })
+    }
+
+    pub fn withhold(&mut self, which: Withholding) {
+        let first_new = self.first_new();
+        self.settled = Mutex::default();
+        for (place, message) in self.messages.iter_mut().enumerate() {
+            let Message::User { files, .. } = message else { continue };
+            for file in files {
+                let stays_withheld = file.is_withheld && which != Withholding::Nothing;
+                file.is_withheld = stays_withheld || file.is_among(which, place >= first_new);
+            }
+        }
+    }
+
     pub fn last(&self) -> Option<&Message> {
         self.messages.last()
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = &ToolResult> {
+        self.messages.iter().filter_map(|message| match message {
+            Message::Result(result) => Some(result),
+            _ => None,
+        })
     }
 
     /// The tool results, oldest first, for rewriting.
@@ -66,6 +159,15 @@ impl History {
             Message::Result(result) => Some(result),
             _ => None,
         })
+    }
+
+    /// What files add to a request's size, which is no measure of what they add to its tokens.
+    pub(crate) fn encoded_file_bytes(&self) -> usize {
+        let files = self.with_files.iter().flat_map(|place| match &self.messages[*place] {
+            Message::User { files, .. } => &files[..],
+            _ => &[],
+        });
+        files.filter(|file| !file.is_withheld).map(|file| file.base64().len()).sum()
     }
 
     pub(crate) fn has_call(&self, id: &CallId) -> bool {
@@ -84,7 +186,7 @@ impl History {
         }
         // A reply with calls begins a turn in every format, so what comes before it never changes again.
         let begins_step = |place: &usize| match &self.messages[place - 1..=*place] {
-            [Message::User(_) | Message::Result(_), Message::Assistant(reply)] => {
+            [Message::User { .. } | Message::Result(_), Message::Assistant(reply)] => {
                 reply.calls().next().is_some()
             }
             _ => false,

@@ -9,8 +9,8 @@ mod prompt;
 mod wire;
 
 pub use catalogue::Facts;
-pub use client::Client;
+pub use client::{Client, estimate_tokens};
 pub use error::{Failure, RequestError};
-pub use history::{History, Message};
-pub use model::{Model, ModelError, default_model};
+pub use history::{File, History, Message};
+pub use model::{Model, ModelError, default_model, offered_models};
 pub use prompt::Prompt;

@@ -67,6 +67,24 @@ impl Model {
     }
 }
 
+/// The models worth listing in a picker, with any alias: those of each provider that has a key, and the user's own.
+pub fn offered_models(config: &Config) -> Vec<(String, Option<&'static str>)> {
+    let has_key = |model: &&str| config.credential(provider_of(model)).is_some();
+    let aliased = catalogue::aliases()
+        .filter_map(|(alias, models)| Some((models.into_iter().find(has_key)?.to_owned(), Some(alias))));
+    let own = config.settings.runtime.model.iter().filter_map(|model| Model::full_name(config, model).ok());
+    let own = own.chain(config.settings.models.keys().cloned());
+    let listed = catalogue::rows().map(|(model, _)| model).filter(has_key).map(str::to_owned);
+
+    let mut models: Vec<(String, Option<&str>)> = aliased.collect();
+    for model in own.chain(listed) {
+        if !models.iter().any(|(earlier, _)| *earlier == model) {
+            models.push((model, None));
+        }
+    }
+    models
+}
+
 /// A good model to start with at a hosted provider.
 pub fn default_model(provider: &str) -> Option<&'static str> {
     catalogue::aliases().flat_map(|(_, models)| models).find(|model| provider_of(model) == provider)

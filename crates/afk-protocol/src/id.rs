@@ -87,6 +87,11 @@ impl ContentHash {
 }
 
 impl CommitId {
+    /// Git takes a commit wherever it asks for a tree.
+    pub fn as_tree(&self) -> TreeId {
+        TreeId(self.0.clone())
+    }
+
     pub fn short(&self) -> &str {
         self.0.get(..8).unwrap_or(&self.0)
     }

@@ -3,20 +3,37 @@
 //! Front ends send commands and receive events. The serialised form of an event is a stored format: add
 //! variants and optional fields, and never rename one.
 
+mod edit;
 mod gate;
 mod id;
+mod menu;
 mod message;
+mod permission;
 mod run;
 mod session;
+mod slash;
 mod spend;
+mod standing;
+pub mod text;
 mod update;
 
+pub use edit::{Author, FileEdit, Version};
 pub use gate::{Check, CheckResult, Exit, Gate, Proof};
 pub use id::{
     BlobId, Branch, CallId, CommitId, ContentHash, ProjectId, RunId, SessionId, TreeId, random_name,
 };
-pub use message::{Block, Origin, Reasoning, Reply, SeenFile, Stop, ToolCall, ToolResult, ToolSpec};
-pub use run::{Candidate, FileChange, Identity, Landing, RunCommand, RunEvent, RunSpec, Stage};
-pub use session::{PermissionMode, SessionCommand, SessionEvent, TurnEnd};
+pub use menu::{Action, Choice, Delivery, Menu, Part, Response, Search};
+pub use message::{
+    Attachment, Block, Diff, Media, Origin, Product, Reasoning, Reply, SeenFile, Stop, Task, TaskStatus,
+    ToolCall, ToolResult, ToolSpec, UserMessage,
+};
+pub use permission::{Answer, Grant, PermissionMode, Request, Scope};
+pub use run::{Candidate, FileChange, Identity, Landing, RunCommand, RunEvent, RunSpec, Shipment, Stage};
+pub use session::{
+    Chore, Compaction, Position, Queued, Rewinding, SessionCommand, SessionEvent, Setting, TurnEnd,
+    Withholding,
+};
+pub use slash::Slash;
 pub use spend::{Limit, Limits, Spend, Usage};
+pub use standing::{Phase, Standing, Status};
 pub use update::{Delta, Observer, Record, Update};

@@ -3,9 +3,51 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::{BlobId, CallId, ContentHash, Usage};
+
+/// What a person says. A `key` makes it safe to send twice.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UserMessage {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    pub key: Option<String>,
+}
+
+impl UserMessage {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// The text, or for a message with none the name of what it holds.
+    pub fn gist(&self) -> &str {
+        match self.attachments.first() {
+            Some(attachment) if self.text.trim().is_empty() => &attachment.name,
+            _ => &self.text,
+        }
+    }
+}
+
+/// A file as it was when it entered the conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment {
+    pub name: String,
+    /// An image or a PDF, for a model that takes one.
+    pub media: Option<Media>,
+    /// A text file's content, or what could be extracted from a PDF.
+    pub text: Option<BlobId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Media {
+    pub media_type: String,
+    pub blob: BlobId,
+}
 
 /// One complete answer from a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +122,18 @@ pub struct ToolCall {
     pub arguments: String,
 }
 
+impl ToolCall {
+    /// The argument that says most about the call.
+    pub fn subject(&self) -> String {
+        let arguments: Value = serde_json::from_str(&self.arguments).unwrap_or_default();
+        let telling = ["command", "question", "pattern", "path", "file_path", "id"];
+        match telling.iter().find_map(|name| arguments.get(name)) {
+            Some(Value::String(text)) => text.clone(),
+            other => other.map(Value::to_string).unwrap_or_default(),
+        }
+    }
+}
+
 /// Why a model stopped writing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,6 +142,8 @@ pub enum Stop {
     /// The last block may be cut anywhere.
     OutputLimit,
     Refused,
+    /// A person stopped it, and this is the text that they had seen.
+    Interrupted,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,11 +158,47 @@ pub struct ToolResult {
     pub full_output: Option<BlobId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<SeenFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub product: Option<Product>,
+}
+
+/// What a call yields besides its text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Product {
+    Diff(Diff),
+    /// The whole task list, as it now stands.
+    Tasks(Vec<Task>),
+    Attachment(Attachment),
+}
+
+/// A change to one file, for people to read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diff {
+    pub path: String,
+    pub added: u64,
+    pub removed: u64,
+    /// In the unified format, and cut short if there are many.
+    pub hunks: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub text: String,
+    pub status: TaskStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskStatus {
+    Pending,
+    InProgress,
+    Completed,
 }
 
 impl ToolResult {
     pub fn success(call: CallId, output: impl Into<String>) -> Self {
-        Self { call, output: output.into(), is_error: false, full_output: None, seen: None }
+        Self { call, output: output.into(), is_error: false, full_output: None, seen: None, product: None }
     }
 
     pub fn failure(call: CallId, output: impl Into<String>) -> Self {

@@ -17,6 +17,9 @@ pub struct RunSpec {
     pub folder: Option<PathBuf>,
     pub target: Branch,
     pub base: CommitId,
+    /// The files that `base` is to have, where the work was done before the run began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<TreeId>,
     /// Commands that replace the ones in the base's settings.
     pub gate: Gate,
     /// False to leave a proven branch and not move the target.
@@ -41,6 +44,16 @@ impl Identity {
     pub fn afk() -> Self {
         Self { name: "afk".to_owned(), email: "afk@localhost".to_owned() }
     }
+}
+
+/// Work that was done in a session, as the files that `target` would have with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shipment {
+    pub target: Branch,
+    pub base: CommitId,
+    pub tree: TreeId,
+    pub message: String,
+    pub gate: Gate,
 }
 
 /// The agent's work as one commit on `base`.
@@ -207,6 +220,8 @@ pub enum RunEvent {
     TakenUp,
     /// The session's totals after a turn.
     Spent(Spend),
+    /// The run starts from work that is already done, and that the user's working files hold too.
+    HandedIn(Candidate),
     /// The agent's checkout was committed.
     Captured(Candidate),
     Proved(Proof),

@@ -1,44 +1,137 @@
 //! The commands that a session takes and the events that make up its log.
 
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallId, Limit, Reply, ToolResult};
+use crate::{
+    Answer, CallId, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId, SessionId, Shipment,
+    Task, ToolResult, TreeId, Usage, UserMessage,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum SessionCommand {
-    /// A message from the person, or their answer to the open question. A `key` makes it safe to send twice.
-    Say { text: String, key: Option<String> },
+    /// Starts a turn, or answers the open request. During a turn, it is queued.
+    Say(UserMessage),
+    /// A message for later, which is never taken for an answer. One with the same key is replaced.
+    Queue(Queued),
+    Unqueue {
+        key: String,
+    },
     /// Finish a turn that was cut short.
     Continue,
+    /// End the turn or chore, keeping what is done and what is queued.
+    Stop,
+    /// Holds only while that call's request is open, so the first answer wins.
+    Answer {
+        call: CallId,
+        answer: Answer,
+    },
+    Set {
+        setting: Setting,
+    },
+    /// Refused during a turn.
+    Do {
+        chore: Chore,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Queued {
+    pub message: UserMessage,
+    /// It goes into the running turn at the next tool boundary, and does not wait for the turn's end.
+    pub is_urgent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    /// `provider/name`, from the next turn on.
+    Model(String),
+    Mode(PermissionMode),
+    Name(String),
+    Grant(Grant),
+    Revoke(Grant),
+}
+
+/// Work that a session does between turns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Chore {
+    /// Replaces the conversation with a summary, which attends to `focus`.
+    Summarise {
+        focus: String,
+    },
+    ClearResults,
+    /// A person's own command.
+    Shell {
+        command: String,
+    },
+    /// `overwrite` names the files to put back although they hold edits that are not the agent's.
+    Rewind {
+        to: Position,
+        what: Rewinding,
+        overwrite: Vec<String>,
+    },
+    Ship(Shipment),
+}
+
+/// The moment just after an event.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub session: SessionId,
+    pub seq: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rewinding {
+    Both,
+    Conversation,
+    Files,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum SessionEvent {
-    /// The first event. The system prompt is stored so that a resumed session sends the same bytes.
+    /// The conversation begins. The system prompt is stored so that a resumed session sends the same bytes.
     Started {
         workspace: PathBuf,
         system_prompt: String,
+    },
+    /// The conversation begins as another stood, whose events are referred to and not copied.
+    Forked {
+        from: Position,
+        workspace: PathBuf,
+        title: String,
+        turns: u64,
+    },
+    /// A process has taken over from one that stopped in the middle of a turn or a chore.
+    TakenUp,
+    Set {
+        setting: Setting,
+    },
+    Queued(Queued),
+    Unqueued {
+        key: String,
     },
     /// Work begins or resumes.
     TurnStarted {
         model: String,
         mode: PermissionMode,
     },
-    /// While a question is open, this is its answer. A message whose `key` is in the log is not stored again.
-    UserMessage {
-        text: String,
-        key: Option<String>,
-    },
+    /// A queued message with the same key leaves the queue.
+    UserMessage(UserMessage),
     /// Something that afk itself tells the model.
     Note {
         text: String,
+    },
+    /// The model is told what it may now do.
+    Briefed {
+        permissions: String,
     },
     /// Something that afk tells the person, and not the model.
     Warning {
@@ -46,10 +139,14 @@ pub enum SessionEvent {
     },
     Reply(Reply),
     ToolResult(ToolResult),
-    /// The call's result will be a person's answer.
-    Question {
+    /// The call has not started, and waits for a person.
+    Asked {
         call: CallId,
-        question: String,
+        request: Request,
+    },
+    Answered {
+        call: CallId,
+        answer: Answer,
     },
     /// A request failed and will be sent again. Text that it had streamed is void.
     Retry {
@@ -58,13 +155,78 @@ pub enum SessionEvent {
         delay_ms: u64,
         error: String,
     },
+    /// The model refused a request, so some attachments now go as text or as a note.
+    AttachmentsWithheld {
+        which: Withholding,
+    },
     /// The first `count` tool results no longer go to the model, to make room in its window.
     ResultsCleared {
         count: usize,
     },
+    Compacted(Compaction),
+    /// A reply that is no part of the conversation, such as a summary.
+    Spent {
+        usage: Usage,
+        cost_usd: Option<f64>,
+    },
+    /// The workspace's files, before anything of this turn or rewind could change them.
+    Snapshotted {
+        tree: TreeId,
+    },
+    /// What differs between the last snapshot and `tree`.
+    FilesChanged {
+        tree: TreeId,
+        edits: Vec<FileEdit>,
+    },
+    /// The session is again as it was at `to`. Rewinding to the event `from` undoes this.
+    Rewound {
+        to: Position,
+        what: Rewinding,
+        from: u64,
+    },
+    ShellRan {
+        command: String,
+        output: String,
+        exit: Option<Exit>,
+    },
+    /// The session's changes so far have landed.
+    Shipped {
+        run: RunId,
+    },
+    StopRequested,
     TurnEnded {
         end: TurnEnd,
     },
+    ChoreStarted {
+        chore: Chore,
+    },
+    ChoreEnded {
+        error: Option<String>,
+    },
+}
+
+/// All that the model's context is made from, in place of every earlier event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compaction {
+    pub system_prompt: String,
+    pub summary: String,
+    /// The user's own words and any approved plan, which no summary is trusted with.
+    pub goals: Vec<String>,
+    pub tasks: Vec<Task>,
+    /// The message that the model has yet to answer.
+    pub unanswered: Option<UserMessage>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Withholding {
+    Documents,
+    /// Those that no reply has followed yet.
+    NewImages,
+    Images,
+    /// The refusal had another cause, so all are offered again.
+    Nothing,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,58 +238,4 @@ pub enum TurnEnd {
     LimitReached { limit: Limit },
     Stopped,
     Failed { error: String },
-}
-
-/// How much the agent may do without a person's consent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub enum PermissionMode {
-    #[default]
-    Default,
-    Plan,
-    Autonomous,
-    BypassPermissions,
-}
-
-impl PermissionMode {
-    const ALL: [Self; 4] = [Self::Default, Self::Plan, Self::Autonomous, Self::BypassPermissions];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Default => "default",
-            Self::Plan => "plan",
-            Self::Autonomous => "autonomous",
-            Self::BypassPermissions => "bypassPermissions",
-        }
-    }
-}
-
-impl fmt::Display for PermissionMode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for PermissionMode {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
-            format!("`{text}` is not a permission mode; use one of {}", Self::ALL.map(Self::name).join(", "))
-        })
-    }
-}
-
-impl TryFrom<String> for PermissionMode {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<PermissionMode> for String {
-    fn from(mode: PermissionMode) -> Self {
-        mode.name().to_owned()
-    }
 }

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Reply;
-
 /// Tokens of one request or of many. The four counts do not overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,8 +47,9 @@ impl Default for Spend {
 }
 
 impl Spend {
-    pub fn add(&mut self, reply: &Reply) {
-        let (total, more) = (self.usage, reply.usage);
+    /// Counts one reply.
+    pub fn add(&mut self, more: Usage, cost_usd: Option<f64>) {
+        let total = self.usage;
         self.steps += 1;
         self.usage = Usage {
             input: total.input.saturating_add(more.input),
@@ -58,7 +57,7 @@ impl Spend {
             cache_read: total.cache_read.saturating_add(more.cache_read),
             cache_write: total.cache_write.saturating_add(more.cache_write),
         };
-        self.cost_usd = self.cost_usd.zip(reply.cost_usd).map(|(total, more)| total + more);
+        self.cost_usd = self.cost_usd.zip(cost_usd).map(|(total, more)| total + more);
     }
 }
 

@@ -42,6 +42,10 @@ pub enum Delta<'a> {
     ReasoningDelta {
         text: &'a str,
     },
+    /// The last lines so far of the command that is running.
+    OutputTail {
+        text: &'a str,
+    },
     CheckStarted {
         command: &'a str,
     },

@@ -1,113 +1,81 @@
-//! What a session's events add up to.
+//! A session as anyone may read it, whoever holds it.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use afk_protocol::{Position, Record, Rewinding, SessionEvent, SessionId, Standing, Status};
+use afk_store::{Resource, Store, StoreError, Stretch};
 
-use afk_llm::{History, Message};
-use afk_protocol::{
-    CallId, PermissionMode, Record, Reply, SessionEvent, SessionId, Spend, ToolCall, ToolResult,
-};
-use afk_store::{Resource, Store, StoreError};
-use afk_tools::Seen;
-use jiff::Timestamp;
+use crate::thread::Thread;
 
-const CLEARED: &str = "[This output was removed to make room. Repeat the call if you need it.]";
-/// Clearing a shorter result gains little, and it may be a person's answer.
-const WORTH_CLEARING: usize = 500;
-
-/// A fold over the log: replaying the same events always gives the same conversation.
-#[derive(Default)]
 pub struct Conversation {
-    /// Absent until the session has started.
-    pub workspace: Option<PathBuf>,
-    pub spend: Spend,
-    /// Those of the latest turn.
-    pub model: Option<String>,
-    pub mode: Option<PermissionMode>,
-    pub(crate) system_prompt: String,
-    pub(crate) history: History,
-    /// The calls of the last reply that have no result yet.
-    pub(crate) pending: Vec<ToolCall>,
-    pub(crate) question: Option<(CallId, String)>,
-    pub(crate) seen: Seen,
-    pub(crate) keys: HashSet<String>,
-    pub(crate) results: usize,
-    pub(crate) cleared: usize,
-    /// The size in tokens of the last request with its reply, unless results were cleared since.
-    pub(crate) context_tokens: u64,
-    /// Nothing may come between a call and its result, so these wait.
-    held_notes: Vec<String>,
-    last_at: Timestamp,
+    id: SessionId,
+    pub standing: Standing,
+    pub(crate) thread: Thread,
 }
 
 impl Conversation {
-    /// A session as it stands, whoever holds it.
+    /// The cost does not grow with the session's age: it starts from the listed standing and the last compaction.
     pub async fn read(store: &Store, id: &SessionId) -> Result<Self, StoreError> {
-        let mut conversation = Self::default();
-        store
-            .events(Resource::Session(id), 0)
-            .await?
-            .into_iter()
-            .for_each(|record| conversation.apply(record));
-        Ok(conversation)
+        Self::read_with(store, id, |_| ()).await
     }
 
-    pub(crate) fn apply(&mut self, record: Record<SessionEvent>) {
-        if !matches!(record.event, SessionEvent::Started { .. } | SessionEvent::TurnStarted { .. }) {
-            self.spend.time_ms += record.at.duration_since(self.last_at).as_millis().max(0) as u64;
-        }
-        self.last_at = record.at;
+    /// `unlisted` is shown the events that have come since the session was last listed.
+    pub(crate) async fn read_with(
+        store: &Store,
+        id: &SessionId,
+        unlisted: impl FnMut(&Record<SessionEvent>),
+    ) -> Result<Self, StoreError> {
+        let standing = standing(store, id, unlisted).await?;
+        let thread = Thread::at(store, &Position { session: id.clone(), seq: standing.seq }).await?;
+        Ok(Self { id: id.clone(), standing, thread })
+    }
 
+    pub async fn read_standing(store: &Store, id: &SessionId) -> Result<Standing, StoreError> {
+        standing(store, id, |_| ()).await
+    }
+
+    /// Folds in what has been stored since, and returns it.
+    pub async fn catch_up(&mut self, store: &Store) -> Result<Vec<Record<SessionEvent>>, StoreError> {
+        let records = store.events(Resource::Session(&self.id), self.standing.seq).await?;
+        for record in &records {
+            self.standing.apply(record);
+            self.thread.advance(store, &self.id, record.clone()).await?;
+        }
+        Ok(records)
+    }
+
+    pub fn status(&self) -> Status {
+        self.thread.status(self.standing.clone())
+    }
+}
+
+impl Thread {
+    pub(crate) async fn advance(
+        &mut self,
+        store: &Store,
+        session: &SessionId,
+        record: Record<SessionEvent>,
+    ) -> Result<(), StoreError> {
         match record.event {
-            SessionEvent::Started { workspace, system_prompt } => {
-                (self.workspace, self.system_prompt) = (Some(workspace), system_prompt);
+            SessionEvent::Rewound { what: Rewinding::Files, .. } => {}
+            SessionEvent::Rewound { .. } | SessionEvent::Forked { .. } => {
+                *self = Self::at(store, &Position { session: session.clone(), seq: record.seq }).await?;
             }
-            SessionEvent::TurnStarted { model, mode } => (self.model, self.mode) = (Some(model), Some(mode)),
-            SessionEvent::UserMessage { text, key } => {
-                self.keys.extend(key);
-                match self.question.take() {
-                    Some((call, _)) => self.add_result(ToolResult::success(call, text)),
-                    None => self.history.push(Message::User(text)),
-                }
-            }
-            SessionEvent::Note { text } => self.held_notes.push(format!("<afk>{text}</afk>")),
-            SessionEvent::Reply(reply) => {
-                self.spend.add(&reply);
-                self.context_tokens = reply.usage.prompt().saturating_add(reply.usage.output);
-                self.pending = reply.calls().cloned().collect();
-                self.history.push(Message::Assistant(reply));
-            }
-            SessionEvent::ToolResult(result) => self.add_result(result),
-            SessionEvent::Question { call, question } => self.question = Some((call, question)),
-            SessionEvent::ResultsCleared { count } => self.clear_results(count),
-            SessionEvent::Warning { .. } | SessionEvent::Retry { .. } | SessionEvent::TurnEnded { .. } => {}
+            event => self.apply(event, store.blobs()),
         }
-        if self.pending.is_empty() {
-            self.held_notes.drain(..).for_each(|note| self.history.push(Message::User(note)));
-        }
+        Ok(())
     }
+}
 
-    /// The last message, if it is the model's.
-    pub(crate) fn last_reply(&self) -> Option<&Reply> {
-        match self.history.last()? {
-            Message::Assistant(reply) => Some(reply),
-            _ => None,
-        }
-    }
-
-    fn add_result(&mut self, mut result: ToolResult) {
-        self.pending.retain(|call| call.id != result.call);
-        self.seen.extend(result.seen.take().map(|file| (file.path, file.hash)));
-        self.results += 1;
-        self.history.push(Message::Result(result));
-    }
-
-    fn clear_results(&mut self, count: usize) {
-        for result in
-            self.history.results_mut().take(count).filter(|result| result.output.len() > WORTH_CLEARING)
-        {
-            result.output = CLEARED.to_owned();
-        }
-        (self.cleared, self.context_tokens) = (count, 0);
-    }
+async fn standing(
+    store: &Store,
+    id: &SessionId,
+    mut unlisted: impl FnMut(&Record<SessionEvent>),
+) -> Result<Standing, StoreError> {
+    let mut standing = store.session(id).await?.map(|listing| listing.standing).unwrap_or_default();
+    let since = Stretch::after(standing.seq);
+    let visit = |record| {
+        unlisted(&record);
+        standing.apply(&record);
+    };
+    store.scan(Resource::Session(id), since, visit).await?;
+    Ok(standing)
 }

@@ -2,35 +2,34 @@
 
 use std::path::Path;
 
-use afk_protocol::{Limits, PermissionMode, TurnEnd};
+use afk_protocol::{Grant, Limits, PermissionMode, TurnEnd};
 use afk_store::StoreError;
 
-use crate::{Interrupt, Session};
+use crate::{Halt, Session};
 
 /// Every runtime reports its work as the same events, so nothing above it knows which one is in use.
 pub trait Runtime: Sync {
-    /// `provider/name`.
-    fn model(&self) -> &str;
-
-    fn mode(&self) -> PermissionMode;
-
     fn workspace(&self) -> &Path;
 
-    /// Asked for once, when a session starts.
-    fn system_prompt(&self) -> String;
-
-    /// What to tell the model when a session goes on in this runtime's mode after another.
-    fn mode_note(&self) -> String;
+    /// Asked for when a conversation begins.
+    fn system_prompt(&self, mode: PermissionMode) -> String;
 
     /// The text with known secrets masked.
     fn mask(&self, text: &str) -> String;
 
-    /// Works on from wherever the conversation stands, until the turn ends or the session's totals reach
-    /// `ceiling`. No process of the turn is left when it returns.
+    /// Keeps a grant for every session of the project.
+    fn remember(&self, grant: &Grant) -> Result<(), String>;
+
+    /// Takes on the session's mode and grants, and tells the model if they have changed.
+    fn brief(&self, session: &mut Session) -> impl Future<Output = Result<(), StoreError>> + Send;
+
+    /// Works on from wherever the conversation stands, until the turn ends or the session's totals reach `ceiling`.
     fn drive(
         &self,
         session: &mut Session,
         ceiling: Limits,
-        interrupt: &Interrupt,
-    ) -> impl Future<Output = Result<TurnEnd, StoreError>> + Send;
+    ) -> impl Future<Output = Result<TurnEnd, Halt>> + Send;
+
+    /// Ends every process that the runtime has started. Returns what the person should be warned of.
+    fn close(&self) -> impl Future<Output = Vec<String>> + Send;
 }

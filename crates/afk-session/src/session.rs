@@ -1,108 +1,183 @@
 //! One durable conversation, held by this process.
 
 use afk_protocol::{
-    Delta, Limits, Observer, SessionCommand, SessionEvent, SessionId, ToolResult, TurnEnd, Update,
+    Delta, Observer, PermissionMode, Phase, Position, SessionCommand, SessionEvent, Setting, Standing,
+    Status, Update,
 };
-use afk_store::{Log, Resource, Store, StoreError};
-use afk_tools::{Effect, Pipeline};
+use afk_store::{Lease, Log, Passage, Resource, SessionEntry, Store, StoreError};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Conversation, Interrupt, Runtime};
-
-const INTERRUPTED: &str = "Interrupted: afk stopped while this call was running. It may have had effects, and it was \
-                           not run again. Check before you repeat it.";
-const NOT_STARTED: &str = "Interrupted: afk stopped before this call started. It had no effect.";
+use crate::desk::Desk;
+use crate::thread::Thread;
+use crate::{Conversation, Halt, Runtime, Undo};
 
 pub struct Session {
-    id: SessionId,
-    log: Log<SessionEvent>,
-    conversation: Conversation,
-    observer: Observer,
+    pub(crate) store: Store,
+    pub(crate) desk: Desk,
+    pub(crate) thread: Thread,
+    /// Absent where changes to files are not this session's to undo, as in a run's checkout.
+    pub(crate) undo: Option<Undo>,
 }
 
 impl Session {
     /// Takes the session over, once any other process has let go of it. A new id gives a new session.
-    pub async fn open(store: &Store, id: SessionId, observer: Observer) -> Result<Self, StoreError> {
+    /// When `cancel` is cancelled, any work stops at once.
+    pub async fn open(
+        store: &Store,
+        entry: SessionEntry,
+        observer: Observer,
+        cancel: CancellationToken,
+    ) -> Result<Self, StoreError> {
         let waiting = || observer(Update::Live(Delta::Waiting { what: "this session" }));
-        let lease = store.lease(Resource::Session(&id), waiting).await?;
-        let mut conversation = Conversation::default();
-        let log = Log::open(lease, |record| conversation.apply(record)).await?;
-        Ok(Self { id, log, conversation, observer })
+        let lease = store.lease(Resource::Session(&entry.id), waiting).await?;
+        Self::hold(store, lease, entry, observer, cancel).await
     }
 
-    pub fn conversation(&self) -> &Conversation {
-        &self.conversation
+    /// Like [`Session::open`], with the lease already in hand.
+    pub async fn hold(
+        store: &Store,
+        lease: Lease,
+        entry: SessionEntry,
+        observer: Observer,
+        cancel: CancellationToken,
+    ) -> Result<Self, StoreError> {
+        let mut passages = Vec::new();
+        let Conversation { standing, thread, .. } =
+            Conversation::read_with(store, &entry.id, |record| passages.extend(Passage::of(record))).await?;
+        let log = Log::after(lease, standing.seq);
+        let status = watch::Sender::new(thread.status(standing.clone()));
+        let (bell, unlisted, deadline, taken) = (log.bell(), passages.len() as u64, None, None);
+        let desk = Desk {
+            entry,
+            log,
+            standing,
+            observer,
+            status,
+            bell,
+            cancel,
+            deadline,
+            taken,
+            passages,
+            unlisted,
+        };
+
+        let mut session = Self { store: store.clone(), desk, thread, undo: None };
+        if session.standing().phase.is_busy() {
+            session.record(SessionEvent::TakenUp).await?;
+        }
+        Ok(session)
     }
 
-    pub async fn close(self) -> Result<(), StoreError> {
-        self.log.close().await
+    pub fn keep_snapshots(&mut self, undo: Undo) {
+        self.undo = Some(undo);
+    }
+
+    /// From now on, the session's status is kept in `status`.
+    pub fn report_to(&mut self, status: watch::Sender<Status>) {
+        self.desk.status = status;
+        self.report();
+    }
+
+    pub fn standing(&self) -> &Standing {
+        &self.desk.standing
+    }
+
+    pub fn position(&self) -> Position {
+        Position { session: self.desk.entry.id.clone(), seq: self.standing().seq }
+    }
+
+    pub async fn close(mut self) -> Result<(), StoreError> {
+        if self.standing().workspace.is_none() {
+            return self.desk.log.discard().await;
+        }
+        self.desk.list().await?;
+        self.desk.log.close().await
     }
 
     /// Stores the event, and only then lets anyone know of it.
     pub async fn record(&mut self, event: SessionEvent) -> Result<(), StoreError> {
-        let record = self.log.append(event).await?;
-        (self.observer)(Update::Session { session_id: &self.id, record: &record });
-        self.conversation.apply(record);
+        let record = self.desk.append(event).await?;
+        self.thread.advance(&self.store, &self.desk.entry.id, record).await?;
+        self.report();
         Ok(())
     }
 
-    pub fn show(&self, delta: Delta<'_>) {
-        (self.observer)(Update::Live(delta));
+    fn report(&self) {
+        self.desk.status.send_replace(self.thread.status(self.standing().clone()));
     }
 
-    /// Applies the command and works until the turn ends. After a crash, the same call picks up where the log stops.
-    pub async fn turn(
+    pub async fn set(&mut self, setting: Setting) -> Result<(), StoreError> {
+        self.record(SessionEvent::Set { setting }).await
+    }
+
+    pub async fn warn(&mut self, text: String) -> Result<(), StoreError> {
+        self.record(SessionEvent::Warning { text }).await
+    }
+
+    /// The outcome of `work`, unless the session is told to stop first. Commands are obeyed meanwhile.
+    pub async fn attend<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Halt> {
+        self.desk.attend(work).await
+    }
+
+    /// Begins the conversation, unless it has begun.
+    pub(crate) async fn begin(
         &mut self,
         runtime: &impl Runtime,
-        command: SessionCommand,
-        ceiling: Limits,
-        stop: CancellationToken,
-    ) -> Result<TurnEnd, StoreError> {
-        if self.conversation.workspace.is_none() {
-            let system_prompt = runtime.mask(&runtime.system_prompt());
-            self.record(SessionEvent::Started { workspace: runtime.workspace().to_owned(), system_prompt })
-                .await?;
+        mode: PermissionMode,
+    ) -> Result<(), StoreError> {
+        if self.standing().workspace.is_some() {
+            return Ok(());
         }
-        let has_new_mode = self.conversation.mode.is_some_and(|mode| mode != runtime.mode());
-        self.record(SessionEvent::TurnStarted { model: runtime.model().to_owned(), mode: runtime.mode() })
-            .await?;
-
-        let message = match command {
-            SessionCommand::Say { text, key }
-                if !key.as_ref().is_some_and(|key| self.conversation.keys.contains(key)) =>
-            {
-                Some(SessionEvent::UserMessage { text: runtime.mask(&text), key })
-            }
-            _ => None,
-        };
-        // A question that was never put is dropped in favour of a new message, and otherwise is still put.
-        self.settle(message.is_some() && self.conversation.question.is_none()).await?;
-        if has_new_mode {
-            self.record(SessionEvent::Note { text: runtime.mode_note() }).await?;
-        }
-        if let Some(message) = message {
-            self.record(message).await?;
-        }
-
-        let interrupt = Interrupt::new(stop, ceiling.time_left(&self.conversation.spend));
-        let end = runtime.drive(self, ceiling, &interrupt).await?;
-        self.settle(false).await?;
-        self.record(SessionEvent::TurnEnded { end: end.clone() }).await?;
-        Ok(end)
+        let system_prompt = runtime.mask(&runtime.system_prompt(mode));
+        self.record(SessionEvent::Started { workspace: runtime.workspace().to_owned(), system_prompt }).await
     }
 
-    /// Gives a result to each call that was left without one. No call is ever run a second time.
-    async fn settle(&mut self, with_questions: bool) -> Result<(), StoreError> {
-        let mut may_have_started = true;
-        for call in self.conversation.pending.clone() {
-            let effect = Pipeline::effect(&call);
-            if effect != Effect::Asks || with_questions {
-                let text = if may_have_started && effect != Effect::Asks { INTERRUPTED } else { NOT_STARTED };
-                self.record(SessionEvent::ToolResult(ToolResult::failure(call.id, text))).await?;
-            }
-            // A call that acts starts only once every result before it is stored, and nothing starts beside it.
-            may_have_started &= effect != Effect::Acts;
+    /// Ends the runtime's processes.
+    pub async fn dismiss(&mut self, runtime: &impl Runtime) -> Result<(), StoreError> {
+        for warning in runtime.close().await {
+            self.warn(warning).await?;
         }
         Ok(())
+    }
+
+    /// Obeys commands until one calls for a turn or a chore, and returns that one. `None` once cancelled.
+    pub async fn next(&mut self) -> Result<Option<SessionCommand>, StoreError> {
+        self.conclude_snapshot().await?;
+        while !self.desk.cancel.is_cancelled() {
+            for posted in self.desk.inbox().await? {
+                let command = posted.command.clone();
+                match &command {
+                    SessionCommand::Say(message) if !self.standing().has_heard(message) => {
+                        self.desk.taken = Some(posted);
+                    }
+                    SessionCommand::Answer { call, .. }
+                        if self.thread.request.as_ref().is_some_and(|(open, _)| open == call) =>
+                    {
+                        self.desk.taken = Some(posted);
+                    }
+                    // These are not safe to repeat, so they leave the inbox first.
+                    SessionCommand::Continue | SessionCommand::Do { .. } => {
+                        self.desk.log.dismiss(&posted).await?
+                    }
+                    _ => {
+                        self.desk.obey(&posted).await?;
+                        continue;
+                    }
+                }
+                self.desk.bell.ring();
+                return Ok(Some(command));
+            }
+
+            let standing = self.standing();
+            if let (Phase::Idle, None, Some(due)) =
+                (standing.phase, &self.thread.request, standing.queue.first())
+            {
+                return Ok(Some(SessionCommand::Say(due.message.clone())));
+            }
+            self.desk.list().await?;
+            self.store.resting(self.desk.cancel.run_until_cancelled(self.desk.bell.rung())).await;
+        }
+        Ok(None)
     }
 }

@@ -4,11 +4,12 @@ CREATE TABLE events (
     stream TEXT NOT NULL,
     seq BIGINT NOT NULL,
     at BIGINT NOT NULL,
+    kind TEXT NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (stream, seq)
 );
 
--- Commands on their way to a stream's owner.
+-- Commands on their way to a stream's owner. Here `at` is in microseconds, to keep a sender's order.
 CREATE TABLE inbox (
     stream TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -28,15 +29,34 @@ CREATE TABLE leases (
 
 CREATE INDEX leases_by_holder ON leases (holder);
 
--- `sessions` and `runs` only find logs. Everything else about one is a fold over its events.
+-- `sessions` and `runs` only find logs. Everything else about one is a fold over its events, and `standing` is a
+-- copy of that fold. A deleted session keeps its row for as long as a fork refers to its events.
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     project TEXT NOT NULL,
+    workspace TEXT NOT NULL,
     run TEXT,
-    used_at BIGINT NOT NULL
+    parent TEXT,
+    parent_seq BIGINT,
+    shelf TEXT NOT NULL,
+    used_at BIGINT NOT NULL,
+    name TEXT,
+    label TEXT NOT NULL,
+    standing TEXT NOT NULL
 );
 
+CREATE INDEX sessions_by_age ON sessions (used_at);
 CREATE INDEX sessions_by_project ON sessions (project, used_at);
+
+-- What was typed at the prompt.
+CREATE TABLE prompts (
+    project TEXT NOT NULL,
+    session TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    line TEXT NOT NULL
+);
+
+CREATE INDEX prompts_by_project ON prompts (project, at);
 
 CREATE TABLE runs (
     id TEXT PRIMARY KEY,

@@ -12,8 +12,14 @@ use url::Url;
 use crate::presence::Presence;
 use crate::{Blobs, StoreError};
 
-/// Each runs once, in order. A released migration is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/001_logs.sql")];
+/// Each runs once, in order, as it is written for SQLite or for PostgreSQL. A released one is never edited.
+const MIGRATIONS: [[&str; 2]; 2] = [
+    [include_str!("../migrations/001_logs.sql"); 2],
+    [
+        include_str!("../migrations/002_search.sqlite.sql"),
+        include_str!("../migrations/002_search.postgres.sql"),
+    ],
+];
 
 /// `NORMAL` survives the death of any process; [`Durability::Synced`](crate::Durability) also survives the
 /// machine's. The WAL is kept short because the first process to open the store reads all of it.
@@ -115,7 +121,7 @@ impl Store {
             .await?;
         let done: i64 = sqlx::query_scalar(VERSION).fetch_one(&mut *transaction).await?;
         for (version, migration) in (1_i64..).zip(MIGRATIONS).skip(done as usize) {
-            sqlx::raw_sql(migration).execute(&mut *transaction).await?;
+            sqlx::raw_sql(migration[self.engine as usize]).execute(&mut *transaction).await?;
             sqlx::query("INSERT INTO migrations VALUES ($1)")
                 .bind(version)
                 .execute(&mut *transaction)

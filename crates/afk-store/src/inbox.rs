@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use afk_protocol::random_name;
+use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::watch;
 
-use crate::database::{Engine, now_ms};
+use crate::database::Engine;
 use crate::{Log, Resource, Store, StoreError};
 
 /// A command that stays in the inbox until the events that follow from it are stored.
@@ -22,7 +24,7 @@ impl Store {
         sqlx::query("INSERT INTO inbox (stream, id, at, body) VALUES ($1, $2, $3, $4)")
             .bind(&stream)
             .bind(random_name(12))
-            .bind(now_ms())
+            .bind(Timestamp::now().as_microsecond())
             .bind(serde_json::to_string(command).map_err(StoreError::format(&stream))?)
             .execute(&self.pool)
             .await?;
@@ -48,17 +50,49 @@ impl<E> Log<E> {
         rows.into_iter().map(parse).collect()
     }
 
-    /// Waits until the inbox holds a command that is `wanted`, and leaves it there.
-    pub async fn wait_for<C: DeserializeOwned>(&self, wanted: impl Fn(&C) -> bool) -> Result<(), StoreError> {
+    /// Takes a command out of the inbox.
+    pub async fn dismiss<C>(&self, posted: &Posted<C>) -> Result<(), StoreError> {
+        let delete = sqlx::query("DELETE FROM inbox WHERE stream = $1 AND id = $2");
+        delete.bind(&self.lease.name).bind(&posted.id).execute(&self.lease.store.pool).await?;
+        Ok(())
+    }
+
+    pub fn bell(&self) -> Bell {
         let store = &self.lease.store;
         let mut nudges = store.presence.nudges();
-        while !self.inbox().await?.iter().any(|posted| wanted(&posted.command)) {
-            tokio::select! {
-                _ = nudges.changed() => {}
-                // A sender on another machine cannot reach this one's socket.
-                () = tokio::time::sleep(Duration::from_secs(1)), if store.engine == Engine::Postgres => {}
+        nudges.mark_changed();
+        Bell { nudges, is_shared: store.engine == Engine::Postgres }
+    }
+
+    /// Waits until the inbox holds a command that is `wanted`, and leaves it there.
+    pub async fn wait_for<C: DeserializeOwned>(&self, wanted: impl Fn(&C) -> bool) -> Result<(), StoreError> {
+        let mut bell = self.bell();
+        loop {
+            bell.rung().await;
+            if self.inbox().await?.iter().any(|posted| wanted(&posted.command)) {
+                return Ok(());
             }
         }
-        Ok(())
+    }
+}
+
+/// Tells an owner when to look in its inbox: once at first, and then whenever something may have been posted.
+pub struct Bell {
+    nudges: watch::Receiver<()>,
+    /// A sender may be on another machine, which cannot reach this one's socket.
+    is_shared: bool,
+}
+
+impl Bell {
+    /// For an owner that has left commands in the inbox.
+    pub fn ring(&mut self) {
+        self.nudges.mark_changed();
+    }
+
+    pub async fn rung(&mut self) {
+        tokio::select! {
+            _ = self.nudges.changed() => {}
+            () = tokio::time::sleep(Duration::from_secs(1)), if self.is_shared => {}
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use afk_protocol::{ProjectId, RunId, SessionId};
 
-use crate::database::now_ms;
+use crate::database::{Engine, now_ms};
 use crate::{Store, StoreError, Watch};
 
 const TERM: Duration = Duration::from_secs(30);
@@ -157,11 +157,33 @@ impl Store {
         Ok(())
     }
 
+    /// Awaits `idleness` without waking to renew leases, for a process that does nothing else meanwhile. They
+    /// still hold on this machine. With PostgreSQL other machines go by their term, so they are renewed anyway.
+    pub async fn resting<T>(&self, idleness: impl Future<Output = T>) -> T {
+        self.presence.is_resting.send_replace(self.engine == Engine::Sqlite);
+        let outcome = idleness.await;
+        self.presence.is_resting.send_replace(false);
+        outcome
+    }
+
+    /// Whether any live process, this one too, holds a lease.
+    pub async fn is_in_use(&self) -> Result<bool, StoreError> {
+        const HELD: &str = "SELECT MIN(name) FROM leases WHERE holder <> '' GROUP BY holder";
+        for name in sqlx::query_scalar::<_, String>(HELD).fetch_all(&self.pool).await? {
+            if let Standing::Held(_) = self.standing(&name).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn keep_leases_alive(&self) {
         let (pool, presence) = (self.pool.clone(), Arc::downgrade(&self.presence));
+        let mut is_resting = self.presence.is_resting.subscribe();
         tokio::spawn(async move {
             loop {
                 tokio::time::sleep(TERM / 3).await;
+                let _ = is_resting.wait_for(|is_resting| !is_resting).await;
                 let Some(holder) = presence.upgrade().map(|presence| presence.holder.clone()) else { return };
                 let renew = sqlx::query("UPDATE leases SET expires_at = $1 WHERE holder = $2");
                 // If renewals keep failing the lease passes to another process, and the fence stops this one.

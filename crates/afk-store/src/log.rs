@@ -7,7 +7,7 @@ use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::AnyExecutor;
+use sqlx::{AnyExecutor, AssertSqlSafe};
 
 use crate::database::now_ms;
 use crate::{Lease, Resource, Store, StoreError};
@@ -27,8 +27,13 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
             last_seq = record.seq;
             replay(record);
         };
-        lease.store.scan(&lease.name, 0, visit).await?;
+        lease.store.scan_stream(&lease.name, Stretch::after(0), visit).await?;
         Ok(Self { lease, last_seq, events: PhantomData })
+    }
+
+    /// For a caller that has itself read the log up to its last event, since it took the lease.
+    pub fn after(lease: Lease, last_seq: u64) -> Self {
+        Self { lease, last_seq, events: PhantomData }
     }
 
     /// Once this returns, the event survives the death of any process.
@@ -50,17 +55,52 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
         event: E,
     ) -> Result<Record<E>, StoreError> {
         const APPEND: &str = "
-            INSERT INTO events (stream, seq, at, body)
-            SELECT name, $2, $3, $4 FROM leases WHERE name = $1 AND fence = $5";
+            INSERT INTO events (stream, seq, at, kind, body)
+            SELECT name, $2, $3, $6, $4 FROM leases WHERE name = $1 AND fence = $5";
 
         let (stream, at) = (&self.lease.name, now_ms());
         let body = serde_json::to_string(&event).map_err(StoreError::format(stream))?;
-        let append =
-            sqlx::query(APPEND).bind(stream).bind(seq as i64).bind(at).bind(body).bind(self.lease.fence);
+        // An event is written with its type first, as in `{"type":"reply",`.
+        let kind = body.split('"').nth(3).unwrap_or_default().to_owned();
+        let append = sqlx::query(APPEND).bind(stream).bind(seq as i64).bind(at).bind(body);
+        let append = append.bind(self.lease.fence).bind(kind);
         if append.execute(to).await?.rows_affected() == 0 {
             return Err(StoreError::Fenced(stream.clone()));
         }
         Ok(Record { seq, at: timestamp(at), event })
+    }
+}
+
+/// Which events of a log to read.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    after: u64,
+    through: u64,
+    kinds: &'static [&'static str],
+    is_last_only: bool,
+}
+
+impl Stretch {
+    pub fn after(after: u64) -> Self {
+        Self { after, through: i64::MAX as u64, kinds: &[], is_last_only: false }
+    }
+
+    pub fn through(self, through: u64) -> Self {
+        Self { through, ..self }
+    }
+
+    /// No more than its last `count` events.
+    pub fn last(self, count: u64) -> Self {
+        Self { after: self.after.max(self.through.saturating_sub(count)), ..self }
+    }
+
+    pub fn length(self) -> u64 {
+        self.through - self.after
+    }
+
+    /// Only events of these types. The others are passed over without being read.
+    pub fn of_kinds(self, kinds: &'static [&'static str]) -> Self {
+        Self { kinds, ..self }
     }
 }
 
@@ -72,22 +112,49 @@ impl Store {
         after: u64,
     ) -> Result<Vec<Record<E>>, StoreError> {
         let mut records = Vec::new();
-        self.scan(&of.name(), after, |record| records.push(record)).await?;
+        self.scan(of, Stretch::after(after), |record| records.push(record)).await?;
         Ok(records)
     }
 
-    async fn scan<E: DeserializeOwned>(
+    pub async fn last_event<E: DeserializeOwned>(
+        &self,
+        of: Resource<'_>,
+        within: Stretch,
+    ) -> Result<Option<Record<E>>, StoreError> {
+        let mut last = None;
+        self.scan(of, Stretch { is_last_only: true, ..within }, |record| last = Some(record)).await?;
+        Ok(last)
+    }
+
+    pub async fn scan<E: DeserializeOwned>(
+        &self,
+        of: Resource<'_>,
+        stretch: Stretch,
+        visit: impl FnMut(Record<E>),
+    ) -> Result<(), StoreError> {
+        self.scan_stream(&of.name(), stretch, visit).await
+    }
+
+    async fn scan_stream<E: DeserializeOwned>(
         &self,
         stream: &str,
-        after: u64,
+        stretch: Stretch,
         mut visit: impl FnMut(Record<E>),
     ) -> Result<(), StoreError> {
-        let mut rows = sqlx::query_as::<_, (i64, i64, String)>(
-            "SELECT seq, at, body FROM events WHERE stream = $1 AND seq > $2 ORDER BY seq",
-        )
-        .bind(stream)
-        .bind(after as i64)
-        .fetch(&self.pool);
+        let kinds = match stretch.kinds {
+            [] => String::new(),
+            kinds => format!("AND kind IN ('{}')", kinds.join("', '")),
+        };
+        let order = if stretch.is_last_only { "DESC LIMIT 1" } else { "" };
+        let select = format!(
+            "SELECT seq, at, body FROM events WHERE stream = $1 AND seq > $2 AND seq <= $3 {kinds}
+             ORDER BY seq {order}"
+        );
+        let mut rows = sqlx::query_as::<_, (i64, i64, String)>(AssertSqlSafe(select))
+            .bind(stream)
+            .bind(stretch.after as i64)
+            .bind(stretch.through as i64)
+            .fetch(&self.pool);
         while let Some((seq, at, body)) = rows.try_next().await? {
             let event = serde_json::from_str(&body).map_err(StoreError::format(stream))?;
             visit(Record { seq: seq as u64, at: timestamp(at), event });

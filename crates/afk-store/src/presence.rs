@@ -27,6 +27,8 @@ pub(crate) struct Presence {
     listener: OnceLock<AbortOnDropHandle<()>>,
     changed: watch::Sender<()>,
     nudged: watch::Sender<()>,
+    /// Nothing is being done under any lease, so none need be renewed.
+    pub is_resting: watch::Sender<bool>,
 }
 
 impl Presence {
@@ -39,6 +41,7 @@ impl Presence {
             listener: OnceLock::new(),
             changed: watch::Sender::new(()),
             nudged: watch::Sender::new(()),
+            is_resting: watch::Sender::new(false),
         }
     }
 

@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "tests")]
 
 use afk_protocol::*;
-use afk_store::{Durability, Lease, Log, Resource, SessionEntry, Store, StoreError};
+use afk_store::{
+    Among, Durability, Lease, Log, Passage, Resource, SessionEntry, SessionFilter, Shelf, Store, StoreError,
+};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 
@@ -73,6 +75,7 @@ fn submitted(root: &str) -> RunEvent {
         target: Branch::new("main"),
         base: CommitId::new("base"),
         gate: Gate::default(),
+        work: None,
         land: true,
         review: false,
         author: Identity { name: "A".into(), email: "a@example.com".into() },
@@ -193,19 +196,77 @@ async fn runs_and_sessions_are_found_by_project_and_by_the_start_of_their_id() {
             .await
             .unwrap();
     }
-    let chat = SessionEntry { id: SessionId::new("chat"), project: project.clone(), run: None };
-    let of_run = SessionEntry { id: SessionId::new("work"), run: Some(ids[0].clone()), ..chat.clone() };
-    for session in [&chat, &chat, &of_run] {
-        store.touch_session(session).await.unwrap();
-    }
 
     assert_eq!(store.recent_runs(Some(&project), 9).await.unwrap(), ids[..1]);
     assert_eq!(store.recent_runs(None, 2).await.unwrap().len(), 2);
     assert_eq!(store.runs_starting("aa").await.unwrap(), ids[..2]);
     assert_eq!(store.runs_starting("b9z").await.unwrap(), ids[2..]);
     assert_eq!(store.runs_starting("%").await.unwrap(), []);
-    assert_eq!(store.latest_session(&project).await.unwrap(), Some(chat.id));
-    assert_eq!(store.sessions_starting("wo").await.unwrap(), [of_run]);
+}
+
+/// Stores and lists a session in which these things were said.
+async fn session(store: &Store, entry: SessionEntry, said: &[&str]) {
+    let mut log = log_of(store, Resource::Session(&entry.id)).await;
+    let (mut standing, mut passages) = (Standing::default(), Vec::new());
+    for text in said {
+        let record = log.append(SessionEvent::UserMessage(UserMessage::new(*text))).await.unwrap();
+        standing.apply(&record);
+        passages.extend(Passage::of(&record));
+    }
+    log.list(&entry, &standing, &passages).await.unwrap();
+    log.close().await.unwrap();
+}
+
+fn entry(id: &str) -> SessionEntry {
+    SessionEntry::new(SessionId::new(id), ProjectId::new("project"))
+}
+
+async fn found(store: &Store, words: &str) -> Vec<String> {
+    let filter = SessionFilter { among: Among::All, shelf: Some(Shelf::Current), words, most: 10 };
+    let mut ids: Vec<String> =
+        store.sessions(filter).await.unwrap().iter().map(|listing| listing.entry.id.to_string()).collect();
+    ids.sort();
+    ids
+}
+
+#[tokio::test]
+async fn sessions_are_found_by_any_words_that_were_said_in_them() {
+    let database = Database::new().await;
+    let store = database.open().await;
+    session(&store, entry("one"), &["Hello", "Fix the retry_delay in Überlauf.rs", "and the backoff"]).await;
+    session(&store, entry("two"), &["100% done", "修复重试逻辑 with a retry"]).await;
+    session(&store, SessionEntry { run: Some(RunId::random()), ..entry("work") }, &["retry"]).await;
+
+    assert_eq!(found(&store, "RETR").await, ["one", "two"]);
+    assert_eq!(found(&store, "backoff retry_del überlauf.rs").await, ["one"]);
+    assert_eq!(found(&store, "重试").await, ["two"]);
+    assert_eq!(found(&store, "%").await, ["two"]);
+    assert!(found(&store, "delay_retry").await.is_empty());
+    assert!(found(&store, "\"retry OR NEAR( ' & * nothing").await.is_empty());
+    let one = SessionId::new("one");
+    assert_eq!(store.first_matches(std::slice::from_ref(&one), "retry").await.unwrap(), [(one.clone(), 2)]);
+    assert_eq!(store.sessions_starting("wo").await.unwrap()[0].standing.title, "retry");
+
+    store.shelve_session(&one, Shelf::Archived).await.unwrap();
+    assert_eq!(found(&store, "retry").await, ["two"]);
+    assert_eq!(store.census().await.unwrap().archived, 1);
+}
+
+#[tokio::test]
+async fn a_deleted_session_keeps_only_what_a_fork_refers_to() {
+    let database = Database::new().await;
+    let store = database.open().await;
+    let (parent, fork) = (SessionId::new("parent"), SessionId::new("fork"));
+    let from = Position { session: parent.clone(), seq: 1 };
+    session(&store, entry("parent"), &["shared", "private"]).await;
+    session(&store, SessionEntry { parent: Some(from), ..entry("fork") }, &["own"]).await;
+    let delete =
+        async |id| store.delete_session(id, take(&store, Resource::Session(id)).await.unwrap()).await;
+
+    assert!(delete(&parent).await.unwrap());
+    assert_eq!((found(&store, "").await, store.census().await.unwrap().events), (vec!["fork".to_owned()], 2));
+    assert!(!delete(&fork).await.unwrap());
+    assert_eq!(store.census().await.unwrap().events, 0);
 }
 
 #[tokio::test]

@@ -7,8 +7,10 @@
 mod model;
 mod postgres;
 pub mod processes;
+mod terminal;
 mod world;
 
 pub use model::{Request, ScriptedModel, Step};
 pub use postgres::Postgres;
+pub use terminal::{Terminal, keys};
 pub use world::{DUMMY_KEY, Finished, Running, World, program};

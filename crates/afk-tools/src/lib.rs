@@ -1,11 +1,14 @@
 //! The tool pipeline, permissions and the built-in tools.
 
 mod arguments;
+pub mod attachment;
+mod commands;
+mod diff;
 mod edit;
 mod permissions;
 mod pipeline;
-mod risk;
 mod text_file;
 mod tools;
 
-pub use pipeline::{Effect, Outcome, Pipeline, Seen};
+pub use permissions::Consent;
+pub use pipeline::{Effect, Outcome, Pipeline, Seen, Situation};

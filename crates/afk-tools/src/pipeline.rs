@@ -5,18 +5,22 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use afk_config::{Config, Secrets};
-use afk_protocol::{CommitId, ContentHash, ToolCall, ToolResult, ToolSpec};
-use afk_store::Blobs;
-use afk_workspace::Workspace;
-
-use crate::arguments;
-use crate::permissions::Permissions;
-use crate::tools::{
-    AskUser, Bash, Context, EditFile, Glob, Grep, Job, ReadFile, Refusal, Report, Tool, WorkspaceDiff,
-    WriteFile,
+use afk_config::{Config, Role, Secrets};
+use afk_protocol::{
+    CommitId, ContentHash, Exit, Grant, PermissionMode, Request, ToolCall, ToolResult, ToolSpec,
 };
+use afk_store::Blobs;
+use afk_workspace::{Policy, Undone, Wait, Workspace, WorkspaceError, Workspaces, shell};
+
+use crate::attachment::Intake;
+use crate::permissions::{Hold, Permissions, Permit, folders};
+use crate::tools::{
+    AskUser, Bash, Context, EditFile, Glob, Grep, Job, ProposePlan, ReadFile, Refusal, Report, TaskList,
+    Tool, WorkspaceDiff, WriteFile,
+};
+use crate::{Consent, arguments};
 
 /// The most of one result that a model is shown.
 pub(crate) const MAX_RESULT_BYTES: usize = 32_000;
@@ -28,14 +32,26 @@ pub type Seen = HashMap<PathBuf, ContentHash>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Reads,
+    /// It changes the one file that its result names.
+    Writes,
+    /// It may change anything.
     Acts,
     Asks,
 }
 
 pub enum Outcome {
     Result(ToolResult),
-    /// The call's result will be a person's answer to this.
-    Question(String),
+    /// The call has not started, and needs a person first.
+    Request(Request),
+}
+
+/// The session, as far as a call depends on it.
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub seen: &'a Seen,
+    pub consent: Consent<'a>,
+    /// Is shown the end of a running command's output.
+    pub watcher: &'a (dyn Fn(&str) + Sync),
 }
 
 /// The one list of built-in tools, in the order in which they are offered.
@@ -55,9 +71,9 @@ macro_rules! built_in {
                 }
             }
 
-            async fn dispatch(&self, call: &ToolCall, seen: &Seen) -> Result<Report, Refusal> {
+            async fn dispatch(&self, call: &ToolCall, situation: Situation<'_>) -> Result<Report, Hold> {
                 match call.name.as_str() {
-                    $($tool::NAME => self.run::<$tool>(call, seen).await,)*
+                    $($tool::NAME => self.run::<$tool>(call, situation).await,)*
                     name => Err(format!("There is no tool named `{name}`. The tools are {}.", NAMES.join(", ")).into()),
                 }
             }
@@ -65,43 +81,79 @@ macro_rules! built_in {
     };
 }
 
-built_in!(Bash, Job, ReadFile, WriteFile, EditFile, Glob, Grep, WorkspaceDiff, AskUser);
+built_in!(
+    Bash,
+    Job,
+    ReadFile,
+    WriteFile,
+    EditFile,
+    Glob,
+    Grep,
+    WorkspaceDiff,
+    TaskList,
+    AskUser,
+    ProposePlan
+);
 
 pub struct Pipeline {
-    workspace: Workspace,
+    config: Arc<Config>,
+    workspaces: Workspaces,
     permissions: Permissions,
-    secrets: Secrets,
-    blobs: Blobs,
+    intake: Intake,
     base: Option<CommitId>,
 }
 
 impl Pipeline {
-    /// `base` is the commit that the work started from, if that is not simply HEAD.
-    pub fn new(config: Arc<Config>, workspace: Workspace, blobs: Blobs, base: Option<CommitId>) -> Self {
-        Self { secrets: config.secrets(), permissions: Permissions::new(config), workspace, blobs, base }
+    /// `base` is the commit that the work started from, if that is not simply HEAD. With `is_attended`, a call that
+    /// needs approval asks for it.
+    pub fn new(
+        config: Arc<Config>,
+        workspace: Workspace,
+        blobs: Blobs,
+        base: Option<CommitId>,
+        is_attended: bool,
+    ) -> Self {
+        let intake = Intake { afk: workspace.plan().afk.clone(), blobs, secrets: config.secrets() };
+        let permissions = Permissions::new(config.clone(), is_attended);
+        Self { config, workspaces: Workspaces::new(workspace), permissions, intake, base }
     }
 
-    pub fn workspace(&self) -> &Workspace {
-        &self.workspace
+    pub fn workspaces(&self) -> &Workspaces {
+        &self.workspaces
     }
 
     pub fn secrets(&self) -> &Secrets {
-        &self.secrets
+        &self.intake.secrets
     }
 
-    pub async fn call(&self, call: &ToolCall, seen: &Seen) -> Outcome {
-        let report =
-            self.dispatch(call, seen).await.unwrap_or_else(|Refusal(reason)| Report::failure(reason));
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Moves to the sandbox that the mode and the added folders call for.
+    pub async fn adopt(&self, mode: PermissionMode, grants: &[Grant]) -> Vec<Undone> {
+        self.workspaces.adopt(self.policy(mode, grants)).await
+    }
+
+    pub fn policy(&self, mode: PermissionMode, grants: &[Grant]) -> Policy {
+        Policy::of(&self.config, Role::Agent, mode, folders(grants))
+    }
+
+    pub async fn call(&self, call: &ToolCall, situation: Situation<'_>) -> Outcome {
+        let watcher = |tail: &str| (situation.watcher)(&self.secrets().mask_fragment(tail));
+        let report = match self.dispatch(call, Situation { watcher: &watcher, ..situation }).await {
+            Ok(report) => report,
+            Err(Hold::Refused(Refusal(reason))) => Report::failure(reason),
+            Err(Hold::Ask(request)) => return Outcome::Request(request),
+        };
+
         // Masked first: a cut could otherwise leave a piece of a secret that is no longer recognised.
-        let output = report.output.masked(&self.secrets);
-        if Self::effect(call) == Effect::Asks && !report.is_error {
-            return Outcome::Question(output.within(MAX_RESULT_BYTES));
-        }
+        let output = report.output.masked(self.secrets());
         let full_output =
-            output.exceeds(MAX_RESULT_BYTES).then(|| self.blobs.put(output.text().as_bytes()).ok());
+            output.exceeds(MAX_RESULT_BYTES).then(|| self.intake.blobs.put(output.text().as_bytes()).ok());
         let parts = [
             output.within(MAX_RESULT_BYTES).trim_end_matches('\n').to_owned(),
-            self.secrets.mask(&report.footer),
+            self.secrets().mask(&report.footer),
         ];
         let text: Vec<String> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
         Outcome::Result(ToolResult {
@@ -110,20 +162,38 @@ impl Pipeline {
             is_error: report.is_error,
             full_output: full_output.flatten(),
             seen: report.seen,
+            product: report.product,
         })
     }
 
-    async fn run<T: Tool>(&self, call: &ToolCall, seen: &Seen) -> Result<Report, Refusal> {
+    async fn run<T: Tool>(&self, call: &ToolCall, situation: Situation<'_>) -> Result<Report, Hold> {
         let tool: T = arguments::parse(&call.arguments)?;
-        let path = self.permissions.permit(tool.need(), &self.workspace).await?;
+        let Permit { workspace, path } =
+            self.permissions.permit(T::NAME, tool.need(), &self.workspaces, situation.consent).await?;
         let context = Context {
-            workspace: &self.workspace,
+            workspace: &workspace,
+            workspaces: &self.workspaces,
+            intake: &self.intake,
+            watcher: situation.watcher,
             permissions: &self.permissions,
-            secrets: &self.secrets,
+            secrets: self.secrets(),
             base: self.base.as_ref(),
-            seen,
+            seen: situation.seen,
             path,
         };
-        tool.run(context).await
+        Ok(tool.run(context).await?)
+    }
+
+    /// A person's own command, which needs no permission and no sandbox. Its output is masked and capped.
+    pub async fn run_for_user(
+        &self,
+        command: &str,
+        watcher: &(dyn Fn(&str) + Sync),
+    ) -> Result<(String, Option<Exit>), WorkspaceError> {
+        let workspace = self.workspaces.unconfined();
+        let running = workspace.run(shell(command), Wait::ThenKill(Duration::from_hours(24)));
+        let progress =
+            workspace.watching(running, &|tail| watcher(&self.secrets().mask_fragment(tail))).await?;
+        Ok((progress.output.masked(self.secrets()).within(MAX_RESULT_BYTES), progress.exit))
     }
 }

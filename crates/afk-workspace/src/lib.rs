@@ -13,11 +13,13 @@ mod sandbox;
 pub mod warden;
 mod wire;
 mod workspace;
+mod workspaces;
 
 pub use error::WorkspaceError;
 pub use folders::remove_tree;
 pub use output::Output;
 pub use programs::host_program;
-pub use sandbox::{Plan, Site, credential_stores, gaps, is_protected};
+pub use sandbox::{Plan, Policy, Site, credential_stores, gaps, is_protected};
 pub use wire::{Found, Hit, JobId, Progress, Query, Search, Undone, Wait};
 pub use workspace::{Started, Workspace, shell};
+pub use workspaces::Workspaces;

@@ -74,6 +74,17 @@ impl Recorder {
         self.omitted += excess as u64;
     }
 
+    /// The last few lines' worth, from the start of a line, so that no secret is shown in part.
+    pub(crate) fn peek(&self) -> String {
+        const PEEKED_BYTES: usize = 2 << 10;
+        let mut end: Vec<u8> = self.head.iter().chain(&self.tail).rev().take(PEEKED_BYTES).copied().collect();
+        if end.len() == PEEKED_BYTES {
+            end.truncate(end.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(0));
+        }
+        end.reverse();
+        String::from_utf8_lossy(&end).into_owned()
+    }
+
     /// What was pushed since the last call.
     pub(crate) fn take(&mut self) -> Output {
         let Self { mut head, omitted, mut tail } = mem::take(self);

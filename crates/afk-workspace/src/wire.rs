@@ -42,6 +42,7 @@ pub(crate) struct Setup {
 pub(crate) enum Request {
     Furnish(Furnishing),
     Start {
+        job: JobId,
         argv: Vec<String>,
         wait: Wait,
     },
@@ -49,6 +50,10 @@ pub(crate) enum Request {
         job: JobId,
         wait: Wait,
     },
+    /// The end of the output of the job that is waited for, which stays to be read.
+    Peek,
+    /// Ends every wait now, killing what its deadline would have killed.
+    Interrupt,
     Resolve {
         path: PathBuf,
     },
@@ -73,6 +78,7 @@ pub(crate) enum Request {
 pub(crate) enum Reply {
     Done,
     Progress(Progress),
+    Tail(String),
     Path(PathBuf),
     Content(Option<Bytes>),
     Found(Found),

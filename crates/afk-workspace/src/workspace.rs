@@ -1,7 +1,9 @@
 //! A folder in which commands run and files are touched, under one policy.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use afk_config::{Config, SandboxBackend};
@@ -12,7 +14,7 @@ use tokio::sync::{Mutex, OnceCell};
 use crate::WorkspaceError;
 use crate::executor::Executor;
 use crate::git::Git;
-use crate::sandbox::{self, Furnishing, Plan};
+use crate::sandbox::{self, Furnishing, Plan, Policy};
 use crate::wire::{Found, JobId, Progress, Reply, Request, Search, Undone, Wait};
 
 /// How long past its deadline a warden may take to answer, before it counts as hung.
@@ -49,6 +51,10 @@ pub struct Workspace {
     plan: Plan,
     running: Mutex<Option<Arc<Running>>>,
     excludes: OnceCell<String>,
+    /// Shared with its siblings, so that a job's id tells where it runs.
+    last_job: Arc<AtomicU64>,
+    /// The jobs that have more to report.
+    unread: Mutex<HashSet<JobId>>,
 }
 
 macro_rules! expect {
@@ -62,7 +68,30 @@ macro_rules! expect {
 
 impl Workspace {
     pub fn new(config: Arc<Config>, plan: Plan) -> Self {
-        Self { config, plan, running: Mutex::new(None), excludes: OnceCell::new() }
+        let (running, excludes, last_job, unread) = Default::default();
+        Self { config, plan, running, excludes, last_job, unread }
+    }
+
+    /// The same folder under another policy.
+    pub(crate) fn sibling(&self, policy: Policy) -> Self {
+        let plan = Plan { policy, ..self.plan.clone() };
+        Self { last_job: self.last_job.clone(), ..Self::new(self.config.clone(), plan) }
+    }
+
+    pub(crate) async fn has_job(&self, job: JobId) -> bool {
+        self.unread.lock().await.contains(&job)
+    }
+
+    pub(crate) async fn peek(&self) -> Option<String> {
+        let running = self.running.lock().await.clone()?;
+        expect!(running.executor.request(&Request::Peek).await.ok()?, Reply::Tail).ok()
+    }
+
+    pub(crate) async fn interrupt(&self) {
+        let running = self.running.lock().await.clone();
+        if let Some(running) = running {
+            let _ = running.executor.request(&Request::Interrupt).await;
+        }
     }
 
     pub fn plan(&self) -> &Plan {
@@ -70,7 +99,7 @@ impl Workspace {
     }
 
     pub fn is_sandboxed(&self) -> bool {
-        self.plan.is_sandboxed(&self.config)
+        self.plan.policy != Policy::Unconfined
     }
 
     /// Fails if a sandbox is due and there is none. It is entered now only if nothing else can tell.
@@ -110,7 +139,8 @@ impl Workspace {
             };
             running.furnished.get_or_try_init(furnish).await?;
         }
-        self.progress(Request::Start { argv, wait }, wait).await
+        let job = self.last_job.fetch_add(1, Ordering::Relaxed) + 1;
+        self.progress(Request::Start { job, argv, wait }, wait).await
     }
 
     pub async fn wait(&self, job: JobId, wait: Wait) -> Result<Progress, WorkspaceError> {
@@ -160,7 +190,12 @@ impl Workspace {
             self.close().await;
             return Err(WorkspaceError::Gone(" (it had stopped answering)".to_owned()));
         };
-        expect!(reply?, Reply::Progress)
+        let progress = expect!(reply?, Reply::Progress)?;
+        match progress.exit.is_none() || progress.lingers {
+            true => self.unread.lock().await.insert(progress.job),
+            false => self.unread.lock().await.remove(&progress.job),
+        };
+        Ok(progress)
     }
 
     async fn request(&self, request: Request) -> Result<Reply, WorkspaceError> {

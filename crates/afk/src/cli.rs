@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use afk_config::{Settings, Span};
 use afk_protocol::{Check, Gate};
-use clap::{Args, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
 use crate::{Context, Exit, Failure};
@@ -17,17 +19,50 @@ use crate::{Context, Exit, Failure};
     max_term_width = 100,
     after_help = "\
 Examples:
-  afk config setup
+  afk
   afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
   afk chat \"Where is the retry logic?\"
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for you or for quota, 130 or 143 on a signal."
 )]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    command: Option<Command>,
+
     #[command(flatten)]
-    pub shared: Shared,
+    repl: interactive::Args,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// Reads the command line, or exits and says what is wrong with it.
+pub(crate) fn parse() -> (Command, Shared) {
+    let mut definition = Cli::command();
+    let matches = definition.get_matches_mut();
+    let Cli { command, repl, shared } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Some(command) = command else {
+        // A mistyped command must not become a prompt, and be paid for.
+        let likeness =
+            |name: &&str| strsim::damerau_levenshtein(repl.prompt.first().map_or("", String::as_str), name);
+        let names = definition.get_subcommands().map(clap::Command::get_name).filter(|name| name.len() > 3);
+        if let Some(name) = names.min_by_key(likeness).filter(|name| likeness(name) == 1).map(str::to_owned) {
+            let message =
+                format!("did you mean `afk {name}`? To send these words to the agent, put `i` before them");
+            definition.error(ErrorKind::InvalidSubcommand, message).exit();
+        }
+        return (Command::Interactive(repl), shared);
+    };
+
+    let is_given = |flag: &&clap::Arg| {
+        let mut given =
+            matches.ids().filter(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine));
+        given.any(|id| id == flag.get_id())
+    };
+    let misplaced = definition.get_arguments().filter(|flag| !flag.is_global_set()).find(is_given);
+    if let Some(misplaced) = misplaced.and_then(clap::Arg::get_long).map(str::to_owned) {
+        definition.error(ErrorKind::ArgumentConflict, format!("put --{misplaced} after the command")).exit();
+    }
+    (command, shared)
 }
 
 #[derive(Args)]
@@ -63,6 +98,7 @@ macro_rules! commands {
 
 commands! {
     Ship(ship),
+    Interactive(interactive),
     Chat(chat),
     Runs(runs),
     Status(status),
@@ -74,6 +110,8 @@ commands! {
     Approve(approve),
     Reject(reject),
     Cancel(cancel),
+    Sessions(sessions),
+    Storage(storage),
     Config(config),
     Auth(auth),
     Trust(trust),

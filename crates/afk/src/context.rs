@@ -19,8 +19,8 @@ pub(crate) struct Context {
     pub json: bool,
     pub yes: bool,
     pub dirs: Dirs,
-    env: Environment,
-    cwd: PathBuf,
+    pub env: Environment,
+    pub cwd: PathBuf,
     workspace: PathBuf,
 }
 
@@ -78,8 +78,12 @@ impl Context {
 
     /// A daemon for looking at a run's work or ending it, whatever has become of its project.
     pub(crate) fn daemon_of(&self, run: &Run, store: &Store) -> Result<LocalDaemon, Failure> {
-        let bare = || Config::bare(self.env.clone(), self.dirs.clone(), &run.spec.root);
-        self.daemon(self.config_at(&run.spec.root).unwrap_or_else(|_| bare()), store, Arc::new(|_| ()))
+        let root = &run.spec.root;
+        self.daemon(self.config_at(root).unwrap_or_else(|_| self.bare_config(root)), store, Arc::new(|_| ()))
+    }
+
+    pub(crate) fn bare_config(&self, root: &Path) -> Config {
+        Config::bare(self.env.clone(), self.dirs.clone(), root)
     }
 
     /// The run whose id starts with `name`, or with no name this project's latest.

@@ -92,7 +92,7 @@ async fn send(
 pub(crate) async fn observe(store: &Store, run: &mut Run) -> Result<bool, Failure> {
     let is_active = run.stage.is_working() && store.owner(Resource::Run(&run.id)).await?.is_some();
     if run.has_unsaved_work {
-        run.spend = Conversation::read(store, &run.spec.session).await?.spend;
+        run.spend = Conversation::read_standing(store, &run.spec.session).await?.spend;
     }
     if is_active {
         run.time_ms += Timestamp::now().duration_since(run.updated_at).as_millis().max(0) as u64;

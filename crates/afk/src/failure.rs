@@ -143,6 +143,9 @@ impl From<DaemonError> for Failure {
                 failure.hint("use --runtime native, or `afk config unset runtime.name`")
             }
             DaemonError::NothingToContinue => failure.hint("leave out --continue to start one"),
+            DaemonError::UnknownSession(_) | DaemonError::AmbiguousSession(_) => {
+                failure.hint("`afk sessions --all` lists them")
+            }
             DaemonError::SessionOfRun(run) => failure.hint(format!("follow it with `afk status {run}`")),
             DaemonError::SessionElsewhere(_) => {
                 failure.hint("run afk there, or name that folder with --workspace")

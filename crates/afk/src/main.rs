@@ -10,18 +10,19 @@ mod ui;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
-use cli::Cli;
 use context::Context;
 use failure::{Exit, Failure};
 
 fn main() -> ExitCode {
     let first_argument = std::env::args_os().nth(1).unwrap_or_default();
-    if let Some(played) = afk_workspace::warden::play(&first_argument.to_string_lossy()) {
+    let played = match first_argument.to_str().unwrap_or_default() {
+        afk_tools::attachment::PDF_READER => Some(afk_tools::attachment::read_pdf()),
+        other => afk_workspace::warden::play(other),
+    };
+    if let Some(played) = played {
         return finish(played.map(|()| Exit::Done).map_err(Failure::from), false);
     }
-    let Cli { command, shared } = Cli::parse();
+    let (command, shared) = cli::parse();
     let json = shared.json || command.prints_json();
     finish(run(command, shared), json)
 }

@@ -1,5 +1,7 @@
 //! Requests in OpenAI's Chat Completions format.
 
+use std::borrow::Cow;
+
 use afk_protocol::{Origin, Reply, ToolSpec};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -7,7 +9,7 @@ use serde_json::value::RawValue;
 use super::{CacheControl, MAX_OUTPUT};
 use crate::history::Encoded;
 use crate::prompt::{arguments, replayable};
-use crate::{Message, Model, Prompt};
+use crate::{File, Message, Model, Prompt};
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -18,6 +20,8 @@ struct Body<'a> {
     max_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cache_control: Option<CacheControl>,
+    /// OpenAI refuses an empty list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     messages: Vec<Encoded<'a, Turn<'a>>>,
 }
@@ -37,9 +41,36 @@ struct Tool<'a> {
 #[serde(tag = "role", rename_all = "snake_case")]
 enum Turn<'a> {
     System { content: &'a str },
-    User { content: &'a str },
+    User { content: Content<'a> },
     Assistant(Assistant<'a>),
     Tool { tool_call_id: &'a str, content: &'a str },
+}
+
+/// Plain text where that will do, since some servers take nothing else.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Part<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Part<'a> {
+    Text { text: Cow<'a, str> },
+    ImageUrl { image_url: Address<'a> },
+    File { file: Document<'a> },
+}
+
+#[derive(Serialize)]
+struct Address<'a> {
+    url: &'a str,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    filename: &'a str,
+    file_data: &'a str,
 }
 
 #[derive(Serialize)]
@@ -88,13 +119,28 @@ pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_
 
 fn turns<'a>(messages: &'a [Message], origin: &Origin) -> Vec<Turn<'a>> {
     let turn = |message: &'a Message| match message {
-        Message::User(content) => Some(Turn::User { content }),
+        Message::User { text, files } => Some(Turn::User { content: content(text, files) }),
         Message::Assistant(reply) => assistant(reply, origin).map(Turn::Assistant),
         Message::Result(result) => {
             Some(Turn::Tool { tool_call_id: result.call.as_str(), content: &result.output })
         }
     };
     messages.iter().filter_map(turn).collect()
+}
+
+fn content<'a>(text: &'a str, files: &'a [File]) -> Content<'a> {
+    let (withheld, offered): (Vec<&File>, Vec<&File>) = files.iter().partition(|file| file.is_withheld);
+    let text =
+        withheld.iter().rfold(Cow::from(text), |text, file| format!("{}\n\n{text}", file.stand_in).into());
+    if offered.is_empty() {
+        return Content::Text(text);
+    }
+    let part = |file: &'a File| match file.is_image() {
+        true => Part::ImageUrl { image_url: Address { url: &file.url } },
+        false => Part::File { file: Document { filename: &file.name, file_data: &file.url } },
+    };
+    let text = (!text.trim().is_empty()).then_some(Part::Text { text });
+    Content::Parts(offered.into_iter().map(part).chain(text).collect())
 }
 
 /// `None` for a reply with nothing in it, which servers refuse.

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::{CacheControl, MAX_OUTPUT};
 use crate::history::Encoded;
 use crate::prompt::{arguments, replayable};
-use crate::{Message, Model, Prompt};
+use crate::{File, Message, Model, Prompt};
 
 /// The format demands a limit. Every Claude model in service allows this much.
 const CLAUDE_OUTPUT: u64 = 32_000;
@@ -20,6 +20,7 @@ struct Body<'a> {
     model: &'a str,
     max_tokens: u64,
     stream: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     system: [Marked<'a>; 1],
     messages: Vec<Encoded<'a, Turn<'a>>>,
@@ -50,10 +51,19 @@ struct Marked<'a> {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Part<'a> {
     Text { text: &'a str },
+    Image { source: Source<'a> },
+    Document { source: Source<'a>, title: &'a str },
     Thinking { thinking: &'a str, signature: &'a str },
     RedactedThinking { data: &'a str },
     ToolUse { id: Cow<'a, str>, name: &'a str, input: &'a RawValue },
     ToolResult { tool_use_id: Cow<'a, str>, content: &'a str, is_error: bool },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: &'a str,
 }
 
 pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_json::Result<Vec<u8>> {
@@ -96,7 +106,10 @@ fn turns<'a>(messages: &'a [Message], origin: &Origin) -> Vec<Turn<'a>> {
     };
     for message in messages {
         match message {
-            Message::User(text) => push("user", Part::Text { text }),
+            Message::User { text, files } => {
+                let text = (!text.trim().is_empty()).then_some(Part::Text { text });
+                files.iter().map(file_part).chain(text).for_each(|part| push("user", part));
+            }
             Message::Assistant(reply) => {
                 assistant_parts(reply, origin).for_each(|part| push("assistant", part))
             }
@@ -110,6 +123,15 @@ fn turns<'a>(messages: &'a [Message], origin: &Origin) -> Vec<Turn<'a>> {
         }
     }
     turns
+}
+
+fn file_part(file: &File) -> Part<'_> {
+    let source = Source { media_type: &file.media_type, data: file.base64() };
+    match (file.is_withheld, file.is_image()) {
+        (true, _) => Part::Text { text: &file.stand_in },
+        (false, true) => Part::Image { source },
+        (false, false) => Part::Document { source, title: &file.name },
+    }
 }
 
 /// The API refuses blank text, unsigned thinking, and a turn that ends in thinking.

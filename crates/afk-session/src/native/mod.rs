@@ -1,83 +1,124 @@
 //! afk's own agent: ask the model, run its calls, and go round again.
 
+mod calls;
+mod compaction;
 mod instructions;
+mod requests;
 mod system_prompt;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use afk_llm::{Client, Failure, Prompt, RequestError};
-use afk_protocol::{
-    Block, CallId, Limits, PermissionMode, Reply, SessionEvent, Stop, ToolCall, ToolResult, ToolSpec, TurnEnd,
-};
+use afk_config::GrantFile;
+use afk_llm::{Client, Model};
+use afk_protocol::{Block, Grant, Limits, PermissionMode, SessionEvent, Stop, ToolResult, ToolSpec, TurnEnd};
 use afk_store::StoreError;
-use afk_tools::{Effect, Outcome, Pipeline};
-use futures_util::future::join_all;
-use jiff::Timestamp;
+use afk_tools::Pipeline;
 
 pub use system_prompt::Purpose;
 
-use crate::{Interrupt, Runtime, Session};
+use crate::{Halt, Runtime, Session};
 
 const CUT_CALL: &str = "Not run: your reply reached the output limit in the middle of this call. Send it again in \
                         smaller pieces, for instance a short write_file and then edits.";
 const CUT_TEXT: &str = "Your reply was cut short. Go on from where it stopped.";
 const MAX_CUTS_IN_A_ROW: usize = 3;
-const MAX_PARALLEL_CALLS: usize = 16;
-/// How many of the latest tool results are kept at each attempt to fit the window.
-const RESULTS_KEPT: [usize; 3] = [8, 1, 0];
-
-/// Why the loop stops. Both travel by `?`.
-enum Halt {
-    End(TurnEnd),
-    Store(StoreError),
-}
-
-impl From<TurnEnd> for Halt {
-    fn from(end: TurnEnd) -> Self {
-        Self::End(end)
-    }
-}
-
-impl From<StoreError> for Halt {
-    fn from(error: StoreError) -> Self {
-        Self::Store(error)
-    }
-}
 
 pub struct Native {
-    client: Client,
+    /// Kept from turn to turn, with its connection, for as long as the model stays the same.
+    client: Mutex<Arc<Client>>,
     pipeline: Pipeline,
+    workdir: PathBuf,
     tools: Vec<ToolSpec>,
     purpose: Purpose,
-    retries: u32,
 }
 
 impl Native {
-    pub fn new(client: Client, pipeline: Pipeline, purpose: Purpose, retries: u32) -> Self {
-        Self { client, pipeline, tools: Pipeline::specs(), purpose, retries }
+    pub fn new(client: Arc<Client>, pipeline: Pipeline, purpose: Purpose) -> Self {
+        let workdir = pipeline.workspaces().current().plan().workdir.clone();
+        Self { client: Mutex::new(client), pipeline, workdir, tools: Pipeline::specs(), purpose }
     }
 
-    async fn work(
-        &self,
-        session: &mut Session,
-        ceiling: Limits,
-        interrupt: &Interrupt,
-    ) -> Result<TurnEnd, Halt> {
+    /// For the model that the session is set to.
+    fn client(&self, session: &Session) -> Result<Arc<Client>, Halt> {
+        let mut client = self.client.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(wanted) =
+            session.standing().model.as_ref().filter(|wanted| **wanted != client.model().name)
+        {
+            let config = self.pipeline.config();
+            let model = Model::choose(config, Some(wanted)).map_err(Halt::failed)?;
+            *client = Arc::new(Client::new(model, config.settings.limits.model_silence.0));
+        }
+        Ok(client.clone())
+    }
+
+    /// Moves to the sandbox that the session's mode and folders now call for.
+    async fn adopt(&self, session: &mut Session) -> Result<(), StoreError> {
+        let standing = session.standing();
+        for undone in self.pipeline.adopt(standing.mode, &standing.grants).await {
+            session.warn(undone.to_string()).await?;
+        }
+        Ok(())
+    }
+
+    fn permissions(&self, mode: PermissionMode, grants: &[Grant]) -> String {
+        system_prompt::permissions(&self.pipeline.policy(mode, grants), &self.purpose)
+    }
+}
+
+impl Runtime for Native {
+    fn workspace(&self) -> &Path {
+        &self.workdir
+    }
+
+    fn system_prompt(&self, mode: PermissionMode) -> String {
+        system_prompt::write(
+            self.pipeline.workspaces().current().plan(),
+            &self.purpose,
+            &self.permissions(mode, &[]),
+        )
+    }
+
+    fn mask(&self, text: &str) -> String {
+        self.pipeline.secrets().mask(text)
+    }
+
+    fn remember(&self, grant: &Grant) -> Result<(), String> {
+        GrantFile::new(self.pipeline.config()).set(grant, true).map_err(|error| error.to_string())
+    }
+
+    async fn brief(&self, session: &mut Session) -> Result<(), StoreError> {
+        self.adopt(session).await?;
+        let (standing, thread) = (session.standing(), &session.thread);
+        let permissions = self.permissions(standing.mode, &standing.grants);
+        match thread
+            .briefing
+            .as_ref()
+            .map_or_else(|| thread.system_prompt.contains(&permissions), |told| *told == permissions)
+        {
+            true => Ok(()),
+            false => session.record(SessionEvent::Briefed { permissions }).await,
+        }
+    }
+
+    async fn drive(&self, session: &mut Session, ceiling: Limits) -> Result<TurnEnd, Halt> {
+        let client = self.client(session)?;
         let (mut cut_text, mut cuts) = (String::new(), 0);
         loop {
-            self.run_calls(session, interrupt).await?;
-            if let Some(reply) = session.conversation().last_reply() {
+            self.run_calls(session).await?;
+            session.hear_urgent(self).await?;
+            if let Some(reply) = session.thread.last_reply() {
                 cut_text += &reply.text();
                 if reply.stop == Stop::Finished {
                     return Ok(TurnEnd::Completed { text: cut_text });
                 }
                 session.record(SessionEvent::Note { text: CUT_TEXT.to_owned() }).await?;
             }
-            if let Some(limit) = ceiling.reached_by(&session.conversation().spend) {
+            if let Some(limit) = ceiling.reached_by(&session.standing().spend) {
                 return Ok(TurnEnd::LimitReached { limit });
             }
 
-            let reply = self.ask(session, interrupt).await?;
+            let reply = self.next_reply(session, &client).await?;
             let stop = reply.stop;
             // Even if what was written happens to parse, the model had not finished it.
             let cut_call = match reply.blocks.last() {
@@ -93,146 +134,16 @@ impl Native {
             }
 
             cuts = if stop == Stop::OutputLimit { cuts + 1 } else { 0 };
-            let model = self.model();
+            let model = &client.model().name;
             if stop == Stop::Refused {
-                return Ok(TurnEnd::Failed { error: format!("{model} declined to go on") });
+                return Err(Halt::failed(format!("{model} declined to go on")));
             } else if cuts == MAX_CUTS_IN_A_ROW {
-                return Ok(TurnEnd::Failed {
-                    error: format!("{model} ran into its output limit {cuts} times in a row"),
-                });
+                return Err(Halt::failed(format!("{model} ran into its output limit {cuts} times in a row")));
             }
         }
     }
 
-    /// Calls that only read run side by side, and the others alone and in order. Questions come last.
-    async fn run_calls(&self, session: &mut Session, interrupt: &Interrupt) -> Result<(), Halt> {
-        loop {
-            let conversation = session.conversation();
-            if let Some((_, question)) = &conversation.question {
-                return Err(TurnEnd::WaitingForYou { question: question.clone() }.into());
-            }
-            let batch = next_batch(&conversation.pending);
-            if batch.is_empty() {
-                return Ok(());
-            }
-            let ids: Vec<CallId> = batch.iter().map(|call| call.id.clone()).collect();
-            let calls: Vec<_> =
-                batch.into_iter().map(|call| self.pipeline.call(call, &conversation.seen)).collect();
-            for (call, outcome) in ids.into_iter().zip(interrupt.unless_interrupted(join_all(calls)).await?) {
-                let event = match outcome {
-                    Outcome::Result(result) => SessionEvent::ToolResult(result),
-                    Outcome::Question(question) => SessionEvent::Question { call, question },
-                };
-                session.record(event).await?;
-            }
-        }
-    }
-
-    async fn ask(&self, session: &mut Session, interrupt: &Interrupt) -> Result<Reply, Halt> {
-        let window = self.client.model().facts.window;
-        if window.is_some_and(|window| session.conversation().context_tokens > window / 10 * 9) {
-            make_room(session).await?;
-        }
-        let mut attempt = 0;
-        loop {
-            let conversation = session.conversation();
-            let prompt = Prompt {
-                system: &conversation.system_prompt,
-                tools: &self.tools,
-                history: &conversation.history,
-            };
-            let error = match interrupt
-                .unless_interrupted(self.client.reply(prompt, &|delta| session.show(delta)))
-                .await?
-            {
-                Ok(reply) => return Ok(reply),
-                // Providers quote the key that they refuse.
-                Err(error) => RequestError { message: self.mask(&error.message), ..error },
-            };
-            if error.failure == Failure::Overflow && make_room(session).await? {
-                continue;
-            }
-
-            attempt += 1;
-            let Some(delay) = error.delay(attempt).filter(|_| attempt <= self.retries) else {
-                return Err(give_up(error).into());
-            };
-            let delay_ms = delay.as_millis() as u64;
-            session
-                .record(SessionEvent::Retry { attempt, of: self.retries, delay_ms, error: error.message })
-                .await?;
-            interrupt.unless_interrupted(tokio::time::sleep(delay)).await?;
-        }
-    }
-}
-
-impl Runtime for Native {
-    fn model(&self) -> &str {
-        &self.client.model().name
-    }
-
-    fn mode(&self) -> PermissionMode {
-        self.pipeline.workspace().plan().mode
-    }
-
-    fn workspace(&self) -> &Path {
-        &self.pipeline.workspace().plan().workdir
-    }
-
-    fn system_prompt(&self) -> String {
-        system_prompt::write(self.pipeline.workspace(), &self.purpose)
-    }
-
-    fn mode_note(&self) -> String {
-        format!("The permissions have changed. {}", system_prompt::permissions(self.pipeline.workspace()))
-    }
-
-    fn mask(&self, text: &str) -> String {
-        self.pipeline.secrets().mask(text)
-    }
-
-    async fn drive(
-        &self,
-        session: &mut Session,
-        ceiling: Limits,
-        interrupt: &Interrupt,
-    ) -> Result<TurnEnd, StoreError> {
-        let outcome = self.work(session, ceiling, interrupt).await;
-        for undone in self.pipeline.workspace().close().await {
-            session.record(SessionEvent::Warning { text: undone.to_string() }).await?;
-        }
-        match outcome {
-            Ok(end) | Err(Halt::End(end)) => Ok(end),
-            Err(Halt::Store(error)) => Err(error),
-        }
-    }
-}
-
-fn next_batch(pending: &[ToolCall]) -> Vec<&ToolCall> {
-    let work = || pending.iter().filter(|call| Pipeline::effect(call) != Effect::Asks);
-    let reads = work().take_while(|call| Pipeline::effect(call) == Effect::Reads);
-    match reads.take(MAX_PARALLEL_CALLS).collect::<Vec<_>>() {
-        none if none.is_empty() => work().chain(pending).take(1).collect(),
-        reads => reads,
-    }
-}
-
-/// Drops older tool results from the prompt, which needs no model. Returns false if none is left to drop.
-async fn make_room(session: &mut Session) -> Result<bool, StoreError> {
-    let conversation = session.conversation();
-    let mut counts = RESULTS_KEPT.iter().map(|kept| conversation.results.saturating_sub(*kept));
-    match counts.find(|count| *count > conversation.cleared) {
-        Some(count) => session.record(SessionEvent::ResultsCleared { count }).await.map(|()| true),
-        None => Ok(false),
-    }
-}
-
-fn give_up(error: RequestError) -> TurnEnd {
-    match error.failure {
-        Failure::Quota { resets_in } => {
-            let resets_at = resets_in.and_then(|wait| Timestamp::now().checked_add(wait).ok());
-            TurnEnd::WaitingForQuota { error: error.message, resets_at }
-        }
-        _ => TurnEnd::Failed { error: error.message },
+    async fn close(&self) -> Vec<String> {
+        self.pipeline.workspaces().close().await.iter().map(ToString::to_string).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! What the model is told before anything else.
 
-use afk_protocol::{Check, CommitId, PermissionMode};
-use afk_workspace::Workspace;
+use afk_protocol::{Check, CommitId};
+use afk_workspace::{Plan, Policy};
 
 use super::instructions;
 
@@ -22,23 +22,21 @@ Your last message becomes the commit message: an imperative subject of at most 7
 changed and why, in plain text.";
 
 pub enum Purpose {
+    /// One answer, with nobody there to approve anything.
+    Answer,
+    /// A conversation with a person who is there.
     Talk,
     /// A run's work, which stands on `base` and must pass `checks`.
-    Ship {
-        base: CommitId,
-        checks: Vec<Check>,
-    },
+    Ship { base: CommitId, checks: Vec<Check> },
 }
 
-pub(super) fn write(workspace: &Workspace, purpose: &Purpose) -> String {
-    let plan = workspace.plan();
+pub(super) fn write(plan: &Plan, purpose: &Purpose, permissions: &str) -> String {
     let (system, today) = (std::env::consts::OS, jiff::Timestamp::now().strftime("%F"));
     let mut paragraphs = vec![
         CONDUCT.to_owned(),
         format!(
-            "The working directory is {}, on {system}. Today is {today}. {}",
-            plan.workdir.display(),
-            permissions(workspace)
+            "The working directory is {}, on {system}. Today is {today}. {permissions}",
+            plan.workdir.display()
         ),
     ];
     if let Purpose::Ship { checks, .. } = purpose {
@@ -49,18 +47,20 @@ pub(super) fn write(workspace: &Workspace, purpose: &Purpose) -> String {
     paragraphs.join("\n\n")
 }
 
-pub(super) fn permissions(workspace: &Workspace) -> &'static str {
-    match (workspace.plan().mode, workspace.is_sandboxed()) {
-        (PermissionMode::Plan, _) => {
-            "You are in plan mode: nothing can be changed. Investigate, then answer with a plan."
+pub(super) fn permissions(policy: &Policy, purpose: &Purpose) -> String {
+    let Policy::Sandboxed { is_read_only, folders } = policy else {
+        return "Commands run on the user's machine with no sandbox, so take care with what cannot be undone.".to_owned();
+    };
+    let rule = match (is_read_only, purpose) {
+        (true, Purpose::Talk) => {
+            "You are in plan mode: nothing can be changed. Investigate, and if a change is wanted, end with propose_plan."
         }
-        (_, true) => {
-            "Commands run in a sandbox that can write only to the project, $TMPDIR and a private $HOME, \
-                and that holds \
-             no credentials."
+        (true, _) => "You are in plan mode: nothing can be changed. Investigate, then answer with a plan.",
+        (false, _) => {
+            "Commands run in a sandbox that can write only to the project, $TMPDIR and a private $HOME, and that \
+             holds no credentials."
         }
-        (_, false) => {
-            "Commands run on the user's machine with no sandbox, so take care with what cannot be undone."
-        }
-    }
+    };
+    let added = folders.iter().map(|folder| format!(" {} counts as part of the project.", folder.display()));
+    [rule.to_owned()].into_iter().chain(added).collect()
 }

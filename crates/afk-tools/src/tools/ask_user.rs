@@ -1,5 +1,6 @@
-//! `ask_user`: parking the work on a question.
+//! `ask_user` and `propose_plan`: parking the work until a person answers.
 
+use afk_protocol::Request;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,13 +25,43 @@ impl Tool for AskUser {
     }
 
     fn need(&self) -> Need<'_> {
-        Need::Nothing
+        match self.question.trim() {
+            "" => Need::Nothing,
+            question => Need::Person(Request::Question { question: question.to_owned() }),
+        }
     }
 
+    /// Reached only when there is nothing to ask.
     async fn run(self, _: Context<'_>) -> Result<Report, Refusal> {
-        match self.question.trim() {
-            "" => Err("The question is empty.".into()),
-            question => Ok(Report::success(question.to_owned())),
+        Err("The question is empty.".into())
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct ProposePlan {
+    plan: String,
+}
+
+impl Tool for ProposePlan {
+    const NAME: &'static str = "propose_plan";
+    const EFFECT: Effect = Effect::Asks;
+    const DESCRIPTION: &'static str =
+        "In plan mode, put your finished plan, in Markdown, to the user for approval.";
+    const REQUIRED: &'static [&'static str] = &["plan"];
+
+    fn properties() -> Value {
+        json!({"plan": {"type": "string"}})
+    }
+
+    fn need(&self) -> Need<'_> {
+        match self.plan.trim() {
+            "" => Need::Nothing,
+            plan => Need::Person(Request::Plan { plan: plan.to_owned() }),
         }
+    }
+
+    /// Reached only when there is nothing to propose.
+    async fn run(self, _: Context<'_>) -> Result<Report, Refusal> {
+        Err("The plan is empty.".into())
     }
 }

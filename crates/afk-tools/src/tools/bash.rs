@@ -27,6 +27,7 @@ pub(crate) struct Bash {
     command: String,
     timeout: Option<f64>,
     background: Option<bool>,
+    outside_sandbox: Option<bool>,
 }
 
 impl Tool for Bash {
@@ -42,11 +43,17 @@ impl Tool for Bash {
             "command": {"type": "string"},
             "timeout": {"type": "number", "description": "Seconds before it is killed. Default 300, at most 3600."},
             "background": {"type": "boolean", "description": "Return a job id at once. For servers and long builds."},
+            "outside_sandbox": {"type": "boolean", "description": "Ask the user to let it out. Only if it must."},
         })
     }
 
     fn need(&self) -> Need<'_> {
-        if self.command.len() > MAX_COMMAND_BYTES { Need::Nothing } else { Need::Shell(&self.command) }
+        match self.command.len() > MAX_COMMAND_BYTES {
+            true => Need::Nothing,
+            false => {
+                Need::Shell { command: &self.command, is_unsandboxed: self.outside_sandbox == Some(true) }
+            }
+        }
     }
 
     async fn run(self, context: Context<'_>) -> Result<Report, Refusal> {
@@ -59,7 +66,8 @@ impl Tool for Bash {
             Some(true) => Wait::ThenLeave(FIRST_LOOK),
             _ => Wait::ThenKill(seconds(self.timeout.filter(|seconds| *seconds > 0.0))),
         };
-        Ok(report(context.workspace.run(shell(&self.command), wait).await?, &context))
+        let running = context.workspace.run(shell(&self.command), wait);
+        Ok(report(context.workspace.watching(running, context.watcher).await?, &context))
     }
 }
 
@@ -73,8 +81,7 @@ pub(crate) struct Job {
 impl Tool for Job {
     const NAME: &'static str = "job";
     const EFFECT: Effect = Effect::Acts;
-    const DESCRIPTION: &'static str = "Read a background job's new output, wait for its end, or kill it. \
-        Jobs end with your turn.";
+    const DESCRIPTION: &'static str = "Read a background job's new output, wait for its end, or kill it.";
     const REQUIRED: &'static [&'static str] = &["id"];
 
     fn properties() -> Value {
@@ -90,12 +97,13 @@ impl Tool for Job {
     }
 
     async fn run(self, context: Context<'_>) -> Result<Report, Refusal> {
+        let workspace = context.workspaces.holding(self.id).await;
         if self.kill == Some(true) {
-            let progress = context.workspace.wait(self.id, Wait::KillNow).await?;
+            let progress = workspace.wait(self.id, Wait::KillNow).await?;
             return Ok(Report { is_error: false, ..report(progress, &context) });
         }
         let wait = Wait::ThenLeave(seconds(self.wait.or(Some(0.0))));
-        let progress = context.workspace.wait(self.id, wait).await?;
+        let progress = workspace.watching(workspace.wait(self.id, wait), context.watcher).await?;
         let has_succeeded = progress.exit.is_some_and(Exit::is_success) && !progress.lingers;
         let mut report = report(progress, &context);
         if has_succeeded {
@@ -126,14 +134,19 @@ fn report(progress: Progress, context: &Context<'_>) -> Report {
     }
     let is_denied = DENIALS.iter().any(|denial| output.head.contains(denial) || output.tail.contains(denial));
     if has_failed && is_denied && context.workspace.is_sandboxed() {
-        notes.push(
-            "[If the sandbox denied this, do not work around it: the user can widen it with the settings \
-             runtime.sandbox.read, write, env and sockets.]"
-                .to_owned(),
-        );
+        let remedy = match context.permissions.is_attended() {
+            true => "ask with outside_sandbox, or for the user to /add-dir a folder",
+            false => "the user can widen it with the settings runtime.sandbox.read, write, env and sockets",
+        };
+        notes.push(format!("[If the sandbox denied this, do not work around it: {remedy}.]"));
     }
     notes.extend(
         undone.iter().map(|undone| format!("[Not allowed: {undone}. Leave such changes to the user.]")),
     );
-    Report { output, footer: notes.join("\n"), is_error: has_failed || !undone.is_empty(), seen: None }
+    Report {
+        output,
+        footer: notes.join("\n"),
+        is_error: has_failed || !undone.is_empty(),
+        ..Report::default()
+    }
 }

@@ -23,7 +23,7 @@ pub(crate) struct WriteFile {
 
 impl Tool for WriteFile {
     const NAME: &'static str = "write_file";
-    const EFFECT: Effect = Effect::Acts;
+    const EFFECT: Effect = Effect::Writes;
     const DESCRIPTION: &'static str = "Create a file, with its folders, or replace one that you have read.";
     const REQUIRED: &'static [&'static str] = &["path", "content"];
 
@@ -41,7 +41,7 @@ impl Tool for WriteFile {
         let hash = before.as_deref().map(ContentHash::of);
         let file = before.as_deref().and_then(|bytes| TextFile::decode(bytes).ok());
         keep_secrets(&context, file.as_ref().map_or("", |file| &file.text), &self.content)?;
-        let bytes = match file {
+        let bytes = match &file {
             Some(file) => file.encode_like(&self.content)?,
             None => self.content.as_bytes().to_vec(),
         };
@@ -64,7 +64,8 @@ impl Tool for WriteFile {
         let seen = context.seen_as(&bytes);
         context.workspace.write(&context.path, bytes, hash).await.map_err(context.cannot("write"))?;
         let verb = if before.is_some() { "Replaced" } else { "Created" };
-        Ok(Report { seen, ..Report::success(format!("{verb} {name}.")) })
+        let product = context.diff(file.as_ref().map_or("", |file| &file.text), &self.content);
+        Ok(Report { seen, product, ..Report::success(format!("{verb} {name}.")) })
     }
 }
 
@@ -74,6 +75,10 @@ async fn is_recoverable(context: &Context<'_>) -> bool {
         r#"cd "${0%/*}" && [ "$(git hash-object -- "$0")" = "$(git rev-parse "HEAD:./${0##*/}")" ]"#;
     if context.workspace.plan().site != Site::InPlace {
         return true;
+    }
+    // Git must not run outside the sandbox, in a repository whose settings an agent may have written.
+    if context.workspace.plan().policy != context.workspaces.current().plan().policy {
+        return false;
     }
     let argv = [shell(IS_COMMITTED), vec![context.path.to_string_lossy().into_owned()]].concat();
     let asked = context.workspace.run(argv, Wait::ThenKill(Duration::from_secs(30))).await;
@@ -100,7 +105,7 @@ pub(crate) struct EditFile {
 
 impl Tool for EditFile {
     const NAME: &'static str = "edit_file";
-    const EFFECT: Effect = Effect::Acts;
+    const EFFECT: Effect = Effect::Writes;
     const DESCRIPTION: &'static str = "Replace old_string with new_string in a file. Quote just enough to be unique, \
         or set replace_all. The file's line endings and encoding are kept.";
     const REQUIRED: &'static [&'static str] = &["path", "old_string", "new_string"];
@@ -155,7 +160,7 @@ impl Tool for EditFile {
             text += " Your spacing or quotes differed, and the file's were kept:\n";
             text += &numbered(&context, &edited.text, edited.lines);
         }
-        Ok(Report { seen, ..Report::success(text) })
+        Ok(Report { seen, product: context.diff(&file.text, &edited.text), ..Report::success(text) })
     }
 }
 

@@ -7,23 +7,26 @@ mod bash;
 mod change_file;
 mod read_file;
 mod search;
+mod task_list;
 mod workspace_diff;
 
 use std::path::{Path, PathBuf};
 
 use afk_config::Secrets;
-use afk_protocol::{CommitId, ContentHash, SeenFile, ToolSpec};
-use afk_workspace::{Output, Workspace, WorkspaceError};
+use afk_protocol::{CommitId, ContentHash, Product, SeenFile, ToolSpec};
+use afk_workspace::{Output, Workspace, WorkspaceError, Workspaces};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub(crate) use ask_user::AskUser;
+pub(crate) use ask_user::{AskUser, ProposePlan};
 pub(crate) use bash::{Bash, Job};
 pub(crate) use change_file::{EditFile, WriteFile};
 pub(crate) use read_file::ReadFile;
 pub(crate) use search::{Glob, Grep};
+pub(crate) use task_list::TaskList;
 pub(crate) use workspace_diff::WorkspaceDiff;
 
+use crate::attachment::Intake;
 use crate::permissions::{Need, Permissions};
 use crate::{Effect, Seen};
 
@@ -48,7 +51,12 @@ pub(crate) trait Tool: DeserializeOwned {
 }
 
 pub(crate) struct Context<'a> {
+    /// The one that the call was permitted in.
     pub workspace: &'a Workspace,
+    pub workspaces: &'a Workspaces,
+    pub intake: &'a Intake,
+    /// Is shown the end of a running command's output.
+    pub watcher: &'a (dyn Fn(&str) + Sync),
     pub permissions: &'a Permissions,
     pub secrets: &'a Secrets,
     pub base: Option<&'a CommitId>,
@@ -65,6 +73,11 @@ impl Context<'_> {
 
     fn seen_as(&self, bytes: &[u8]) -> Option<SeenFile> {
         Some(SeenFile { path: self.path.clone(), hash: ContentHash::of(bytes) })
+    }
+
+    fn diff(&self, old: &str, new: &str) -> Option<Product> {
+        let (old, new) = (self.secrets.mask(old), self.secrets.mask(new));
+        Some(Product::Diff(crate::diff::between(self.show(&self.path), &old, &new)))
     }
 
     fn cannot(&self, verb: &str) -> impl Fn(WorkspaceError) -> Refusal {
@@ -88,6 +101,7 @@ pub(crate) struct Report {
     pub footer: String,
     pub is_error: bool,
     pub seen: Option<SeenFile>,
+    pub product: Option<Product>,
 }
 
 impl Report {

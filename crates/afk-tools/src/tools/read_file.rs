@@ -1,14 +1,16 @@
-//! `read_file`: a text file, a page at a time.
+//! `read_file`: a text file a page at a time, or a whole image or PDF.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
+use afk_protocol::Product;
 use afk_workspace::Search;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Context, Refusal, Report, Tool};
 use crate::Effect;
+use crate::attachment::is_media;
 use crate::permissions::Need;
 use crate::pipeline::MAX_RESULT_BYTES;
 use crate::text_file::TextFile;
@@ -26,8 +28,7 @@ pub(crate) struct ReadFile {
 impl Tool for ReadFile {
     const NAME: &'static str = "read_file";
     const EFFECT: Effect = Effect::Reads;
-    const DESCRIPTION: &'static str =
-        "Read a text file. Each line comes after its number and a tab, which are not part of it.";
+    const DESCRIPTION: &'static str = "Read a text file, image or PDF. Each line comes after its number and a tab, which are not part of it.";
     const REQUIRED: &'static [&'static str] = &["path"];
 
     fn properties() -> Value {
@@ -44,6 +45,11 @@ impl Tool for ReadFile {
 
     async fn run(self, context: Context<'_>) -> Result<Report, Refusal> {
         let bytes = existing(&context).await?;
+        if is_media(&bytes) {
+            let name = context.show(&context.path);
+            let product = Some(Product::Attachment(context.intake.take(&name, bytes).await?));
+            return Ok(Report { product, ..Report::success(format!("{name} follows.")) });
+        }
         let text = TextFile::decode(&bytes)?.text;
         let total = text.lines().count();
         let first = self.offset.unwrap_or(1).saturating_sub(1);

@@ -43,7 +43,7 @@ impl Tool for WorkspaceDiff {
     }
 
     fn need(&self) -> Need<'_> {
-        Need::Read(self.path.as_deref().unwrap_or(Path::new(".")))
+        Need::ReadInProject(self.path.as_deref().unwrap_or(Path::new(".")))
     }
 
     async fn run(self, context: Context<'_>) -> Result<Report, Refusal> {
@@ -54,6 +54,6 @@ impl Tool for WorkspaceDiff {
 
         let is_error = !progress.exit.is_some_and(Exit::is_success);
         let footer = if progress.output.head.is_empty() && !is_error { "No changes." } else { "" };
-        Ok(Report { output: progress.output, footer: footer.to_owned(), is_error, seen: None })
+        Ok(Report { output: progress.output, footer: footer.to_owned(), is_error, ..Report::default() })
     }
 }

@@ -147,8 +147,7 @@ impl<'a> Checkout<'a> {
         let agents = git_dir.and_then(|git_dir| {
             Index::copy_of(&git_dir.join("index"), &self.folder, self.mirror, &self.root).ok()
         });
-        let hash_length = if self.mirror.format() == "sha256" { 64 } else { 40 };
-        snapshot::take(&self.index()?, agents.as_ref(), &self.root, hash_length).await
+        snapshot::take(&self.index()?, agents.as_ref(), |_| Ok(())).await
     }
 
     fn index(&self) -> Result<Index<'_>, WorkspaceError> {

@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use afk_protocol::TreeId;
+use afk_protocol::{TreeId, Version};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Mirror;
@@ -19,8 +19,8 @@ pub(super) type GitPath = Vec<u8>;
 
 /// A copy of an index. Each user has its own, so one that is killed leaves no lock in the way of the next.
 pub(super) struct Index<'a> {
-    mirror: &'a Mirror,
-    root: &'a Path,
+    pub mirror: &'a Mirror,
+    pub root: &'a Path,
     file: TempPath,
 }
 
@@ -37,6 +37,27 @@ impl<'a> Index<'a> {
             copy_with_time(source, &file).map(|()| Self { mirror, root, file })
         };
         copy().map_err(WorkspaceError::io(source))
+    }
+
+    /// One with the entries of `tree`, or with none.
+    pub(super) async fn of(
+        tree: Option<&TreeId>,
+        mirror: &'a Mirror,
+        root: &'a Path,
+    ) -> Result<Self, WorkspaceError> {
+        let file =
+            NamedTempFile::new_in(&mirror.path).map_err(WorkspaceError::io(&mirror.path))?.into_temp_path();
+        // Git refuses an index of no bytes, and starts one that is missing.
+        let _ = fs::remove_file(&file);
+        let index = Self { mirror, root, file };
+        if let Some(tree) = tree {
+            index.command("read-tree").arg(tree.as_str()).run().await?;
+        }
+        Ok(index)
+    }
+
+    pub(super) fn keep_as(self, path: &Path) -> Result<(), WorkspaceError> {
+        self.file.persist(path).map_err(|error| WorkspaceError::io(path)(error.error))
     }
 
     pub(super) fn command(&self, subcommand: &'static str) -> GitCommand {
@@ -61,11 +82,7 @@ impl<'a> Index<'a> {
         flags: &[&str],
         items: &[GitPath],
     ) -> Result<(), WorkspaceError> {
-        if items.is_empty() {
-            return Ok(());
-        }
-        let input: Vec<u8> = items.iter().flat_map(|item| item.iter().chain(b"\0")).copied().collect();
-        self.command(subcommand).arg("-z").args(flags).input(input).run().await
+        feed(self.command(subcommand).arg("-z").args(flags), items).await
     }
 
     pub(super) async fn remove(&self, paths: &[GitPath]) -> Result<(), WorkspaceError> {
@@ -77,6 +94,35 @@ impl<'a> Index<'a> {
         self.feed("update-index", &["--index-info"], entries).await
     }
 
+    /// Gives each path this version, or with none removes it.
+    pub(super) async fn set<'v>(
+        &self,
+        versions: impl IntoIterator<Item = (&'v str, Option<&'v Version>)>,
+    ) -> Result<(), WorkspaceError> {
+        let entry = |(path, version)| entry(path, version, self.mirror.hash_length()).into_bytes();
+        self.put(&versions.into_iter().map(entry).collect::<Vec<_>>()).await
+    }
+
+    /// Takes in the files as they are now. Many are written as one pack, which is far quicker than a file each.
+    pub(super) async fn add(&self, paths: &[GitPath]) -> Result<(), WorkspaceError> {
+        self.add_with((paths.len() > 500).then_some(("core.bigFileThreshold", "1")), paths).await
+    }
+
+    pub(super) async fn add_with(
+        &self,
+        setting: Option<(&str, &str)>,
+        paths: &[GitPath],
+    ) -> Result<(), WorkspaceError> {
+        let mut command = self.command("update-index");
+        if let Some((key, value)) = setting {
+            command = command
+                .env("GIT_CONFIG_COUNT", "1")
+                .env("GIT_CONFIG_KEY_0", key)
+                .env("GIT_CONFIG_VALUE_0", value);
+        }
+        feed(command.args(["-z", "--add", "--remove", "--replace", "--stdin"]), paths).await
+    }
+
     pub(super) async fn write_tree(&self) -> Result<TreeId, WorkspaceError> {
         Ok(TreeId::new(self.command("write-tree").line().await?))
     }
@@ -85,6 +131,24 @@ impl<'a> Index<'a> {
     pub(super) async fn changed(&self) -> Result<HashSet<GitPath>, WorkspaceError> {
         self.command("update-index").args(["-q", "--ignore-submodules", "--refresh"]).output().await?;
         Ok(self.list("diff-files", &["--name-only", "--ignore-submodules=all"]).await?.into_iter().collect())
+    }
+}
+
+async fn feed(command: GitCommand, items: &[GitPath]) -> Result<(), WorkspaceError> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    command
+        .input(items.iter().flat_map(|item| item.iter().chain(b"\0")).copied().collect::<Vec<u8>>())
+        .run()
+        .await
+}
+
+/// A line for `update-index --index-info`.
+pub(super) fn entry(path: &str, version: Option<&Version>, hash_length: usize) -> String {
+    match version {
+        Some(Version(version)) => format!("{version}\t{path}"),
+        None => format!("0 {}\t{path}", "0".repeat(hash_length)),
     }
 }
 

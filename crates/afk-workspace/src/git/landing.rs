@@ -8,6 +8,7 @@ use afk_protocol::{Branch, Candidate, CommitId, Landing, RunId};
 
 use super::command::{GitCommand, text};
 use super::mirror::candidate_ref;
+use super::settled::WorkingTree;
 use super::{Mirror, Repository};
 use crate::WorkspaceError;
 
@@ -25,6 +26,7 @@ const OTHER_OPERATIONS: [(&str, &str); 4] = [
 
 impl Repository {
     /// Moves `target` from the candidate's base to the candidate, and brings its working tree along.
+    /// `handed_in` is the run's first candidate, if that was made from the user's working files.
     /// Safe to repeat: a landing that was cut short is finished, and one that is done is recognised.
     pub async fn land(
         &self,
@@ -32,6 +34,7 @@ impl Repository {
         run: &RunId,
         target: &Branch,
         candidate: &Candidate,
+        handed_in: Option<&Candidate>,
     ) -> Result<Landing, WorkspaceError> {
         let Candidate { commit, base, .. } = candidate;
         self.fetch(mirror, run, commit).await?;
@@ -46,16 +49,20 @@ impl Repository {
             }
         };
 
+        if !has_landed && tip != *base {
+            return Ok(Landing::Moved);
+        }
+        let tree = match tree {
+            Some(folder) => Some(WorkingTree::survey(self, mirror, folder, candidate, handed_in).await?),
+            None => None,
+        };
         if !has_landed {
-            if tip != *base {
-                return Ok(Landing::Moved);
-            }
             if let Some(tree) = &tree
                 && let Some(reason) = self.objection(tree, candidate).await?
             {
                 return Ok(Landing::Blocked(reason));
             }
-            if let Err(error) = self.swap(tree.as_deref(), run, target, candidate).await {
+            if let Err(error) = self.swap(tree.as_ref(), run, target, candidate).await {
                 match self.tip(target).await? {
                     Some(now) if now == *commit => {}
                     Some(now) if now == tip => return Err(error),
@@ -65,7 +72,9 @@ impl Repository {
         }
 
         let refusal = match &tree {
-            Some(tree) if self.lags(tree, candidate).await? => self.advance(tree, candidate, &[]).await?,
+            Some(tree) if self.lags(&tree.folder, candidate).await? => {
+                self.advance(tree, candidate, None).await?
+            }
             _ => None,
         };
         // Once others have built on the commit, their files are no longer this run's business.
@@ -85,17 +94,24 @@ impl Repository {
     /// two the user would see the change in reverse, and their next commit would undo it.
     async fn swap(
         &self,
-        tree: Option<&Path>,
+        tree: Option<&WorkingTree>,
         run: &RunId,
         target: &Branch,
         candidate: &Candidate,
     ) -> Result<(), WorkspaceError> {
-        let follow = if tree.is_some() { r#"&& git read-tree -m -u "$4" "$3""# } else { "" };
+        const FOLLOW: &str = "&& git update-index -z --index-info && git update-index -q --ignore-submodules --refresh \
+                              && git read-tree -m -u \"$5\" \"$3\"";
+        let follow = if tree.is_some() { FOLLOW } else { "" };
         let alias =
             format!(r#"alias.afk-land=!land() {{ git update-ref -m "$1" "$2" "$3" "$4" {follow}; }}; land"#);
-        let command = self.git.with(tree.unwrap_or(&self.root), "afk-land", &[alias, DURABLE.to_owned()]);
-        let command = command.args([&format!("afk: ship {run}"), &target.full_ref()]);
-        command.args([candidate.commit.as_str(), candidate.base.as_str()]).run().await
+        let folder = tree.map_or(&self.root, |tree| &tree.folder);
+        let mut command = self.git.with(folder, "afk-land", &[alias, DURABLE.to_owned()]);
+        command = command.args([&format!("afk: ship {run}"), &target.full_ref()]);
+        command = command.args([candidate.commit.as_str(), candidate.base.as_str()]);
+        if let Some(tree) = tree {
+            command = command.arg(tree.from.as_str()).input(tree.staging.as_str());
+        }
+        command.run().await
     }
 
     /// Makes `branch` at `commit`, or finds it there already. Returns false if it is somewhere else.
@@ -162,7 +178,12 @@ impl Repository {
     }
 
     /// Why the working tree cannot take the change without harm to the user's uncommitted work.
-    async fn objection(&self, tree: &Path, candidate: &Candidate) -> Result<Option<String>, WorkspaceError> {
+    async fn objection(
+        &self,
+        working: &WorkingTree,
+        candidate: &Candidate,
+    ) -> Result<Option<String>, WorkspaceError> {
+        let tree = &working.folder;
         let is_changed = |path: &str| {
             let path = Path::new(path);
             candidate
@@ -170,15 +191,6 @@ impl Repository {
                 .iter()
                 .any(|file| Path::new(&file.path).starts_with(path) || path.starts_with(&file.path))
         };
-        let flags = [
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignored=matching",
-            "--ignore-submodules=all",
-        ];
-        let entries = self.git.at(tree, "status").args(flags).fields().await?;
         // Git would overwrite an ignored file without a word. An ignored folder matters only if the file is there.
         let is_at_risk = |path: &&str| match path.ends_with('/') {
             true => candidate.files.iter().any(|file| {
@@ -187,17 +199,18 @@ impl Repository {
                 let is_absent = |error: std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
                 overlaps && !tree.join(&file.path).symlink_metadata().is_err_and(is_absent)
             }),
-            false => is_changed(path),
+            false => is_changed(path) && !working.settled.contains(*path),
         };
         let at_risk: Vec<&str> =
-            entries.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk).take(10).collect();
+            working.status.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk).take(10).collect();
         if !at_risk.is_empty() {
             let (paths, place) = (at_risk.join(", "), tree.display());
             return Ok(Some(format!(
                 "you have uncommitted work in {paths} (in {place}); commit, stash or move it"
             )));
         }
-        self.advance(tree, candidate, &["--dry-run"]).await
+        let rehearsal = working.copy_of_index(self).await?;
+        self.advance(working, candidate, Some(&rehearsal)).await
     }
 
     /// Whether the working tree's index still lacks some of the change.
@@ -209,23 +222,27 @@ impl Repository {
     }
 
     /// A two-way merge from base to candidate, as `git switch` does: the user's other edits stay as they are.
-    /// Returns git's refusal, if it refuses.
+    /// Returns git's refusal, if it refuses. A `rehearsal` is a copy of the index, and with one nothing changes.
     async fn advance(
         &self,
-        tree: &Path,
+        tree: &WorkingTree,
         candidate: &Candidate,
-        flags: &[&str],
+        rehearsal: Option<&Path>,
     ) -> Result<Option<String>, WorkspaceError> {
+        let command = |subcommand| match rehearsal {
+            Some(index) => self.git.at(&tree.folder, subcommand).env("GIT_INDEX_FILE", index),
+            None => self.git.at(&tree.folder, subcommand),
+        };
         let mut refusal = String::new();
         // Editors and shell prompts take the index's lock for a moment, at any time.
         for _ in 0..20 {
-            self.git
-                .at(tree, "update-index")
-                .args(["-q", "--ignore-submodules", "--refresh"])
-                .output()
-                .await?;
-            let merge = self.git.at(tree, "read-tree").args(["-m", "-u"]).args(flags);
-            let output = merge.args([candidate.base.as_str(), candidate.commit.as_str()]).output().await?;
+            let stage = command("update-index").args(["-z", "--index-info"]).input(tree.staging.as_str());
+            let mut output = stage.output().await?;
+            if output.status.success() {
+                command("update-index").args(["-q", "--ignore-submodules", "--refresh"]).output().await?;
+                let merge = command("read-tree").args(["-m", "-u"]).args(rehearsal.map(|_| "--dry-run"));
+                output = merge.args([tree.from.as_str(), candidate.commit.as_str()]).output().await?;
+            }
             if output.status.success() {
                 return Ok(None);
             }

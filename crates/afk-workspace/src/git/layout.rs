@@ -31,3 +31,8 @@ pub fn git_dirs(root: &Path) -> Option<GitDirs> {
     let worktree = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
     (own.join(worktree).canonicalize().ok()? == root).then(|| GitDirs { common: own.clone(), own })
 }
+
+pub(super) fn object_format(git_dir: &Path) -> &'static str {
+    let config = fs::read_to_string(git_dir.join("config")).unwrap_or_default();
+    if config.contains("objectformat = sha256") { "sha256" } else { "sha1" }
+}

@@ -1,17 +1,22 @@
 //! A project's private bare repository, which holds bases and candidates.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use afk_config::Config;
-use afk_protocol::{Branch, CommitId, ContentHash, FileChange, Identity, RunId, TreeId, random_name};
+use afk_protocol::{
+    Author, Branch, CommitId, ContentHash, FileChange, FileEdit, Identity, RunId, TreeId, Version,
+    random_name,
+};
 
 use super::Repository;
 use super::command::{Git, GitCommand, failure, text};
+use super::layout::object_format;
 use crate::{WorkspaceError, remove_tree};
 
 /// Never part of a change, even where the project forgot to say so. Its own `.gitignore` can overrule these.
-const LITTER: &str = "__pycache__/\n.nyc_output/\n*.pyc\n*.egg-info/\nnode_modules/\n.DS_Store\n";
+pub(super) const LITTER: &str = "__pycache__/\n.nyc_output/\n*.pyc\n*.egg-info/\nnode_modules/\n.DS_Store\n";
 
 pub struct Mirror {
     pub(super) git: Git,
@@ -70,22 +75,30 @@ impl Mirror {
         let fetch = fetch.arg("--").arg(&repository.root).args(refs);
         let ((), excludes) = tokio::try_join!(fetch.run(), repository.private_excludes())?;
 
-        let (file, excludes) = (self.path.join("info/exclude"), [LITTER.as_bytes(), &excludes].concat());
-        if fs::read(&file).ok().as_ref() != Some(&excludes) {
-            let new = file.with_extension("new");
-            fs::write(&new, excludes)
-                .and_then(|()| fs::rename(new, &file))
-                .map_err(WorkspaceError::io(&file))?;
-        }
+        self.inform("exclude", &[LITTER.as_bytes(), &excludes].concat())?;
         Ok(CommitId::new(self.command("rev-parse").arg(copy).line().await?))
     }
 
-    pub(super) fn format(&self) -> &'static str {
-        let config = fs::read_to_string(self.path.join("config")).unwrap_or_default();
-        if config.contains("objectformat = sha256") { "sha256" } else { "sha1" }
+    /// Sets one of the files in `info`.
+    pub(super) fn inform(&self, name: &str, content: &[u8]) -> Result<(), WorkspaceError> {
+        let file = self.path.join("info").join(name);
+        if fs::read(&file).is_ok_and(|old| old == content) {
+            return Ok(());
+        }
+        let new = file.with_extension(random_name(8));
+        fs::write(&new, content).and_then(|()| fs::rename(new, &file)).map_err(WorkspaceError::io(&file))
     }
 
-    async fn create(&self, format: &str) -> Result<(), WorkspaceError> {
+    pub(super) fn format(&self) -> &'static str {
+        object_format(&self.path)
+    }
+
+    /// The length of an object's id.
+    pub(super) fn hash_length(&self) -> usize {
+        if self.format() == "sha256" { 64 } else { 40 }
+    }
+
+    pub(super) async fn create(&self, format: &str) -> Result<(), WorkspaceError> {
         let new = self.path.with_extension("new");
         let failed = WorkspaceError::io(&self.path);
         remove_tree(&new).and_then(|()| fs::create_dir_all(new.join("info"))).map_err(&failed)?;
@@ -135,7 +148,7 @@ impl Mirror {
         self.command("update-ref").args([&candidate_ref(run, commit), commit.as_str()]).run().await
     }
 
-    pub async fn changes(&self, base: &CommitId, tree: &TreeId) -> Result<Vec<FileChange>, WorkspaceError> {
+    pub async fn changes(&self, base: &TreeId, tree: &TreeId) -> Result<Vec<FileChange>, WorkspaceError> {
         let flags = ["-r", "-z", "--numstat", "--no-renames", base.as_str(), tree.as_str()];
         let parse = |entry: &String| {
             let mut parts = entry.splitn(3, '\t');
@@ -146,8 +159,36 @@ impl Mirror {
         Ok(self.command("diff-tree").args(flags).fields().await?.iter().filter_map(parse).collect())
     }
 
+    /// The files that differ between two trees, leaving out submodules and any path that is not Unicode.
+    pub(super) async fn edits(&self, from: &TreeId, to: &TreeId) -> Result<Vec<FileEdit>, WorkspaceError> {
+        let flags = ["-r", "-z", "--no-renames", "--ignore-submodules=all", from.as_str(), to.as_str()];
+        let fields = self.command("diff-tree").args(flags).fields().await?;
+        let edit = |[header, path]: &[String; 2]| {
+            let [old_mode, new_mode, old_id, new_id, _] =
+                header.strip_prefix(':')?.split(' ').collect::<Vec<_>>()[..]
+            else {
+                return None;
+            };
+            let version = |mode, id| (mode != "000000").then(|| Version(format!("{mode} {id}")));
+            let (before, after) = (version(old_mode, old_id), version(new_mode, new_id));
+            let is_whole = !path.contains(char::REPLACEMENT_CHARACTER);
+            is_whole.then(|| FileEdit { path: path.clone(), before, after, by: Author::Session })
+        };
+        Ok(fields.as_chunks().0.iter().filter_map(edit).collect())
+    }
+
+    /// Every file of the tree.
+    pub async fn versions(&self, tree: &TreeId) -> Result<HashMap<String, Version>, WorkspaceError> {
+        let listing = self.command("ls-tree").args(["-r", "-z", tree.as_str()]).fields().await?;
+        let file = |line: &String| {
+            let (header, path) = line.split_once('\t')?;
+            Some((path.to_owned(), Version(header.replacen(" blob", "", 1))))
+        };
+        Ok(listing.iter().filter_map(file).collect())
+    }
+
     /// A patch that `git apply` takes.
-    pub async fn patch(&self, base: &CommitId, tree: &TreeId) -> Result<Vec<u8>, WorkspaceError> {
+    pub async fn patch(&self, base: &TreeId, tree: &TreeId) -> Result<Vec<u8>, WorkspaceError> {
         self.command("diff-tree").args(["-p", "--binary", "-M", base.as_str(), tree.as_str()]).bytes().await
     }
 

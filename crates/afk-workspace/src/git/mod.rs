@@ -7,10 +7,13 @@ mod landing;
 mod layout;
 mod mirror;
 mod repository;
+mod settled;
 mod snapshot;
+mod snapshots;
 
 pub use checkout::{Checkout, Drift};
 pub use command::Git;
 pub use layout::{GitDirs, git_dirs};
 pub use mirror::{Merge, Mirror};
 pub use repository::Repository;
+pub use snapshots::{Snapshots, Step};

@@ -128,6 +128,12 @@ impl Repository {
         Ok([global, std::fs::read(self.root.join(local)).unwrap_or_default()].join(&b'\n'))
     }
 
+    /// Whether the user has git turn CRLF into LF as it stores a file.
+    pub async fn converts_line_endings(&self) -> Result<bool, WorkspaceError> {
+        let setting = self.command("config").arg("core.autocrlf").answer().await?;
+        Ok(setting.is_some_and(|value| ["true", "input"].contains(&text(&value).to_lowercase().as_str())))
+    }
+
     pub async fn has_commit_hooks(&self) -> Result<bool, WorkspaceError> {
         // afk's own commands override the setting, so it is read from the config files alone.
         let named = self.command("config").args(["--local", "core.hooksPath"]).answer().await?;

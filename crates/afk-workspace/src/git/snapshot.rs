@@ -17,14 +17,14 @@ use crate::WorkspaceError;
 const GENERATED_MARKERS: [&[u8]; 2] = [b"/CACHEDIR.TAG", b"/pyvenv.cfg"];
 const SUBMODULE_MODE: &[u8] = b"160000 ";
 
-/// Brings `index` up to date with the files below `root`, and returns their tree. `hash_length` is that of the
-/// repository's object ids.
+/// Brings `index` up to date with its files, and returns their tree. `screen` may strike out files that are about
+/// to be read, or refuse them all.
 pub(super) async fn take(
     index: &Index<'_>,
     agents: Option<&Index<'_>>,
-    root: &Path,
-    hash_length: usize,
+    screen: impl FnOnce(&mut Vec<GitPath>) -> Result<(), WorkspaceError>,
 ) -> Result<TreeId, WorkspaceError> {
+    let root = index.root;
     let (mut removed, mut present) = (Vec::new(), Vec::new());
     let changes = index.list("diff-files", &["--name-status", "--ignore-submodules=all"]).await?;
     for [status, path] in changes.as_chunks::<2>().0 {
@@ -45,8 +45,9 @@ pub(super) async fn take(
     }
     index.remove(&removed).await?;
 
-    present.extend(untracked(index, root, hash_length).await?);
-    index.feed("update-index", &["--add", "--remove", "--replace", "--stdin"], &present).await?;
+    present.extend(untracked(index).await?);
+    screen(&mut present)?;
+    index.add(&present).await?;
     index.write_tree().await
 }
 
@@ -88,11 +89,8 @@ impl Exceptions {
 }
 
 /// The new files that are neither ignored nor generated.
-async fn untracked(
-    index: &Index<'_>,
-    root: &Path,
-    hash_length: usize,
-) -> Result<Vec<GitPath>, WorkspaceError> {
+async fn untracked(index: &Index<'_>) -> Result<Vec<GitPath>, WorkspaceError> {
+    let (root, hash_length) = (index.root, index.mirror.hash_length());
     let mut decoys: Vec<GitPath> = Vec::new();
     loop {
         let mut paths = index.list("ls-files", &["--others", "--exclude-standard"]).await?;
@@ -123,7 +121,7 @@ async fn untracked(
 }
 
 /// Whether the path is a file or link that no other link leads to.
-fn is_file_within(root: &Path, path: &[u8]) -> bool {
+pub(super) fn is_file_within(root: &Path, path: &[u8]) -> bool {
     let mut folders = as_path(path).ancestors().skip(1);
     root.join(as_path(path))
         .symlink_metadata()

@@ -39,7 +39,46 @@ pub struct Plan {
     pub workdir: PathBuf,
     pub site: Site,
     pub role: Role,
-    pub mode: PermissionMode,
+    pub policy: Policy,
+}
+
+/// How far a workspace reaches beyond what the settings grant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// `folders` count as part of the project.
+    Sandboxed {
+        is_read_only: bool,
+        folders: Vec<PathBuf>,
+    },
+    Unconfined,
+}
+
+impl Policy {
+    pub fn of(config: &Config, role: Role, mode: PermissionMode, folders: Vec<PathBuf>) -> Self {
+        match config.settings.runtime.sandbox.applies(role, mode) {
+            true => Self::Sandboxed { is_read_only: mode == PermissionMode::Plan, folders },
+            false => Self::Unconfined,
+        }
+    }
+
+    fn is_read_only(&self) -> bool {
+        matches!(self, Self::Sandboxed { is_read_only: true, .. })
+    }
+
+    fn folders(&self) -> &[PathBuf] {
+        match self {
+            Self::Sandboxed { folders, .. } => folders,
+            Self::Unconfined => &[],
+        }
+    }
+
+    /// Whether it allows all that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        *self == Self::Unconfined
+            || *other != Self::Unconfined
+                && (other.is_read_only() || !self.is_read_only())
+                && other.folders().iter().all(|folder| self.folders().contains(folder))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,13 +90,15 @@ pub enum Site {
 }
 
 impl Plan {
-    pub(crate) fn is_sandboxed(&self, config: &Config) -> bool {
-        config.settings.runtime.sandbox.applies(self.role, self.mode)
+    /// This role's grants in the settings, with absolute paths.
+    pub fn configured_grants(&self, config: &Config) -> Grants {
+        grants(config, self.role)
     }
 
-    /// This role's grants, with absolute paths.
-    pub fn grants(&self, config: &Config) -> Grants {
-        grants(config, self.role)
+    fn grants(&self, config: &Config) -> Grants {
+        let mut grants = self.configured_grants(config);
+        grants.write.extend_from_slice(self.policy.folders());
+        grants
     }
 
     /// The folder that commands get as HOME, which holds their caches.
@@ -139,7 +180,7 @@ pub(crate) fn is_assured(config: &Config) -> bool {
 
 /// Starts a warden under the first backend that works. With a sandbox due and none working, nothing starts.
 pub(crate) async fn enter(config: &Config, plan: &Plan) -> Result<(Executor, Started), WorkspaceError> {
-    if !plan.is_sandboxed(config) {
+    if plan.policy == Policy::Unconfined {
         let started = Started { backend: None, temp: None, home: None, passed_over: Vec::new() };
         let executor = launch(config, plan, &started).await;
         return Ok((executor.map_err(|problem| WorkspaceError::Gone(format!(" ({problem})")))?, started));
@@ -184,8 +225,7 @@ async fn launch(config: &Config, plan: &Plan, started: &Started) -> Result<Execu
 fn prepare(config: &Config, plan: &Plan, started: &Started) -> Result<(Command, Vec<u8>), WorkspaceError> {
     let frame_error = WorkspaceError::io(&plan.root);
     let grants = plan.grants(config);
-    let is_guarded =
-        started.backend.is_some() && plan.site == Site::InPlace && plan.mode != PermissionMode::Plan;
+    let is_guarded = started.backend.is_some() && plan.site == Site::InPlace && !plan.policy.is_read_only();
     let guarded = is_guarded.then(|| Guarded {
         root: plan.root.clone(),
         git_dir: git_dirs(&plan.root).map_or_else(|| plan.root.join(".git"), |dirs| dirs.common),

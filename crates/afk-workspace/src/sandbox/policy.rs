@@ -6,7 +6,6 @@
 use std::path::{Path, PathBuf};
 
 use afk_config::{Config, Grants};
-use afk_protocol::PermissionMode;
 
 use super::home::{self, TOOLCHAINS};
 use super::registries::{self, RegistryFile};
@@ -127,7 +126,7 @@ pub(super) fn rules(config: &Config, plan: &Plan, grants: &Grants) -> Rules {
     hide_the_user(&mut rules, config);
     reveal_toolchains(&mut rules, config);
 
-    let work = if plan.mode == PermissionMode::Plan { Access::Read } else { Access::Write };
+    let work = if plan.policy.is_read_only() { Access::Read } else { Access::Write };
     match &plan.site {
         Site::InPlace => open_project(&mut rules, config, work),
         // A run sees the base and nothing uncommitted: not `.env`, and not a package installed from this tree.
@@ -155,6 +154,10 @@ pub(super) fn rules(config: &Config, plan: &Plan, grants: &Grants) -> Rules {
     }
     grants.read.iter().for_each(|path| rules.reveal(path));
     grants.write.iter().for_each(|path| rules.set(path, work));
+    // The guard watches only the project's own repository.
+    for git_dir in plan.policy.folders().iter().map(|folder| folder.join(".git")) {
+        read_only(&mut rules, &git_dir);
+    }
     grants.sockets.iter().for_each(|path| rules.set(path, Access::Write));
     rules
 }

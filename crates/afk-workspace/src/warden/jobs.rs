@@ -14,7 +14,7 @@ use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
 use super::family;
@@ -25,6 +25,13 @@ use crate::wire::{JobId, Progress, Setup, Undone, Wait};
 const MAX_JOBS: usize = 64;
 /// Between SIGTERM and SIGKILL: enough for git to remove its lock files.
 const TIME_TO_TIDY: Duration = Duration::from_millis(500);
+
+/// Why a job is killed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Late {
+    TimedOut,
+    Interrupted,
+}
 
 struct Job {
     /// Also the id of its process group.
@@ -82,7 +89,8 @@ pub(super) struct Jobs {
     env: Vec<(String, String)>,
     shell: Option<PathBuf>,
     jobs: RefCell<BTreeMap<JobId, Rc<Job>>>,
-    last_id: Cell<JobId>,
+    last_awaited: Cell<JobId>,
+    interruptions: Notify,
     guard: Option<RefCell<Guard>>,
     /// Some process may have run since the guard last looked.
     is_exposed: Cell<bool>,
@@ -96,7 +104,8 @@ impl Jobs {
             env: setup.env,
             shell: None,
             jobs: RefCell::default(),
-            last_id: Cell::new(0),
+            last_awaited: Cell::new(0),
+            interruptions: Notify::new(),
             guard: setup.guarded.map(|guarded| RefCell::new(Guard::new(guarded).minding_history())),
             is_exposed: Cell::new(false),
             undone: RefCell::default(),
@@ -115,7 +124,7 @@ impl Jobs {
             .map_err(|_| io::Error::other(format!("{program}: command not found")))
     }
 
-    pub(super) fn start(&self, argv: &[String]) -> io::Result<JobId> {
+    pub(super) fn start(&self, id: JobId, argv: &[String]) -> io::Result<()> {
         let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         if self.jobs.borrow().len() >= MAX_JOBS {
             self.jobs.borrow_mut().retain(|_, job| job.is_active());
@@ -153,9 +162,17 @@ impl Jobs {
             exit: watch::Sender::new(None),
         });
         tokio::task::spawn_local(job.clone().record());
-        self.last_id.update(|id| id + 1);
-        self.jobs.borrow_mut().insert(self.last_id.get(), job);
-        Ok(self.last_id.get())
+        self.jobs.borrow_mut().insert(id, job);
+        Ok(())
+    }
+
+    pub(super) fn peek(&self) -> String {
+        let jobs = self.jobs.borrow();
+        jobs.get(&self.last_awaited.get()).map(|job| job.output.borrow().peek()).unwrap_or_default()
+    }
+
+    pub(super) fn interrupt(&self) {
+        self.interruptions.notify_waiters();
     }
 
     /// Waits for the command itself, not for its output to close: a child left running may hold that open.
@@ -165,20 +182,31 @@ impl Jobs {
                 "there is no job {id}; it has ended and been read, or was lost in a restart"
             ))
         })?;
-        match wait {
-            Wait::KillNow => job.kill().await,
-            Wait::ThenLeave(time) => drop(job.ends_within(time).await),
-            Wait::ThenKill(time) if job.ends_within(time).await => {}
-            Wait::ThenKill(_) => {
-                job.kill().await;
-                job.exit.send_replace(Some(Exit::TimedOut));
+        self.last_awaited.set(id);
+        let is_late = |time| {
+            let job = &job;
+            async move {
+                tokio::select! {
+                    has_ended = job.ends_within(time) => (!has_ended).then_some(Late::TimedOut),
+                    () = self.interruptions.notified() => Some(Late::Interrupted),
+                }
             }
+        };
+        let late = match wait {
+            Wait::KillNow => Some(Late::Interrupted),
+            Wait::ThenLeave(time) => is_late(time).await.and(None),
+            Wait::ThenKill(time) => is_late(time).await,
+        };
+        if late.is_some() {
+            job.kill().await;
+        }
+        if late == Some(Late::TimedOut) {
+            job.exit.send_replace(Some(Exit::TimedOut));
         }
 
         job.read_some();
         let exit = *job.exit.borrow();
-        let was_killed = matches!(wait, Wait::KillNow) || exit == Some(Exit::TimedOut);
-        let lingers = exit.is_some() && !was_killed && job.is_active();
+        let lingers = exit.is_some() && late.is_none() && job.is_active();
         if exit.is_none() || lingers {
             self.enforce();
         } else {

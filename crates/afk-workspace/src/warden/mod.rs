@@ -93,7 +93,15 @@ async fn serve(socket: UnixStream, jobs: Rc<Jobs>) -> io::Result<()> {
 async fn handle(request: Request, jobs: &Jobs) -> io::Result<Reply> {
     Ok(match request {
         Request::Furnish(furnishing) => furnishing.install().map(|()| Reply::Done)?,
-        Request::Start { argv, wait } => Reply::Progress(jobs.wait(jobs.start(&argv)?, wait).await?),
+        Request::Start { job, argv, wait } => {
+            jobs.start(job, &argv)?;
+            Reply::Progress(jobs.wait(job, wait).await?)
+        }
+        Request::Peek => Reply::Tail(jobs.peek()),
+        Request::Interrupt => {
+            jobs.interrupt();
+            Reply::Done
+        }
         Request::Wait { job, wait } => Reply::Progress(jobs.wait(job, wait).await?),
         Request::Resolve { path } => Reply::Path(files::resolve(&path)?),
         Request::Read { path } => Reply::Content(files::read(&path)?.map(Into::into)),

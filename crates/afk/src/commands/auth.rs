@@ -1,10 +1,11 @@
 use afk_config::{AuthFile, ConfigError, KeySource};
+use afk_protocol::text::plain;
 use dialoguer::Password;
 use dialoguer::theme::ColorfulTheme;
 use serde_json::json;
 
 use crate::context::standard_input;
-use crate::ui::{self, text::plain};
+use crate::ui;
 use crate::{Context, Exit, Failure};
 
 /// Store, list and remove API keys

@@ -1,16 +1,16 @@
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use afk_config::Role;
 use afk_daemon::{Chat, ChatEnd, Continuation};
-use afk_protocol::{Delta, Observer, PermissionMode, SessionCommand, SessionEvent, TurnEnd, Update};
+use afk_protocol::text::{cost, plain, usage};
+use afk_protocol::{Delta, Observer, SessionEvent, TurnEnd, Update, UserMessage};
 use serde_json::{Value, json};
 
-use crate::cli::AgentFlags;
+use super::interactive::{self, SessionFlags};
 use crate::context::text_of;
 use crate::signals::Signals;
-use crate::ui::text::{cost, plain, usage};
 use crate::ui::{self, Progress, report, style};
 use crate::{Context, Exit, Failure};
 
@@ -18,29 +18,27 @@ use crate::{Context, Exit, Failure};
 ///
 /// The answer goes to standard output and progress to standard error. Nobody can be asked for a permission, so
 /// whatever would need one is refused. If the agent has a question, afk prints it and exits with code 3.
+/// With no prompt, on a terminal, this is the REPL.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   afk chat \"Where is the retry logic?\" --permission-mode plan
   afk chat --continue \"Now add a test for it\"
+  afk chat \"Why is the button cut off?\" --attach screenshot.png
   git diff | afk chat \"Review this:\" - --format json")]
 pub(crate) struct Args {
     /// The message; `-` reads it from standard input. Leave it out to finish an interrupted turn
-    #[arg(required_unless_present_any = ["continue_latest", "resume"])]
     prompt: Vec<String>,
-    /// Go on with this project's latest session
-    #[arg(long = "continue", short, conflicts_with = "resume")]
-    continue_latest: bool,
-    /// Go on with this session
-    #[arg(long, short, value_name = "ID")]
-    resume: Option<String>,
+
+    /// An image, a PDF or a text file to send along; can be repeated
+    #[arg(long, short, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// default, plan, autonomous or bypassPermissions
-    #[arg(long, value_name = "MODE")]
-    permission_mode: Option<PermissionMode>,
+
     #[command(flatten)]
-    agent: AgentFlags,
+    session: SessionFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -60,30 +58,38 @@ impl Args {
 }
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
-    let command = match &args.prompt[..] {
-        [] => SessionCommand::Continue,
-        words => SessionCommand::Say { text: text_of(words, "prompt")?, key: None },
-    };
-    let session = match args.resume {
-        Some(id) => Continuation::Named(id),
-        None if args.continue_latest => Continuation::Latest,
-        None => Continuation::New,
-    };
-    let mut config = context.config()?;
-    args.agent.apply(&mut config.settings);
-    config.settings.permission_mode = args.permission_mode.unwrap_or(config.settings.permission_mode);
-    let settings = &config.settings;
-    if config.project.holds_home && settings.runtime.sandbox.applies(Role::Agent, settings.permission_mode) {
-        ui::warn(
-            "in your home folder itself, the agent cannot add files or see dot-files; start in a project's folder",
+    let Args { prompt, attach, session: flags, .. } = &args;
+    let has_message = !prompt.is_empty() || !attach.is_empty();
+    if !has_message && !args.prints_json() && interactive::is_possible(context) {
+        return interactive::run(interactive::Args { prompt: Vec::new(), session: args.session }, context)
+            .await;
+    }
+    let session = flags.continuation();
+    if flags.wants_picker() {
+        return Err(
+            Failure::usage("--resume needs a session's name or id here").hint("`afk sessions` lists them")
+        );
+    } else if !has_message && matches!(session, Continuation::New) {
+        return Err(
+            Failure::usage("there is no prompt").hint("write one, or `-` to read it from standard input")
         );
     }
+    let text = if prompt.is_empty() { String::new() } else { text_of(prompt, "prompt")? };
+
+    let mut config = context.config()?;
+    flags.agent.apply(&mut config.settings);
+    config.settings.permission_mode = flags.permission_mode.unwrap_or(config.settings.permission_mode);
+    ui::warn_of_home(&config, None);
 
     let format = if context.json && args.format == Format::Text { Format::Json } else { args.format };
     let view = Arc::new(View::new(format));
     let (signals, store) = (Signals::listen()?, context.store().await?);
     let daemon = context.daemon(config, &store, view.clone().observer())?;
-    let ended = daemon.chat(Chat { session, command, model: args.agent.model }, signals.stop.clone()).await;
+    let attachments =
+        daemon.attach(&attach.iter().map(|path| context.cwd.join(path)).collect::<Vec<_>>()).await?;
+    let message = has_message.then_some(UserMessage { text, attachments, key: None });
+    let ended =
+        daemon.chat(Chat { session, message, model: flags.agent.model.clone() }, signals.stop.clone()).await;
     view.progress.finish();
 
     let interrupted = signals.received().unwrap_or(Exit::Failed);

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use afk_config::{AuthFile, Key, SettingsFile};
+use afk_protocol::text::plain;
 use serde_json::{Value, json};
 
 use super::config_setup;
-use crate::ui::{self, text::plain};
+use crate::ui;
 use crate::{Context, Exit, Failure};
 
 /// Read and change settings

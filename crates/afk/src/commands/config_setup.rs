@@ -3,19 +3,20 @@
 use afk_config::{AuthFile, Config, Key, PROVIDERS, SettingsFile};
 use afk_daemon::DaemonError;
 use afk_llm::{Model, default_model};
+use afk_protocol::text::plain;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{Input, Password, Select};
 use secrecy::SecretString;
 use serde_json::json;
 
 use crate::context::standard_input;
-use crate::ui::{self, text::plain};
+use crate::ui;
 use crate::{Context, Failure};
 
 /// Choose a model and store its key
 ///
 /// On a terminal it asks for whatever the flags leave open. With --yes, or in a script, it never asks.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(after_help = "\
 Example:
   printf '%s' \"$DEEPSEEK_API_KEY\" | afk config setup --model deepseek/deepseek-chat --api-key-stdin --yes")]
@@ -35,11 +36,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<(), Failure> {
+    let may_ask = context.can_ask() && !context.yes && !args.api_key_stdin;
+    if connect(args, context, may_ask)? {
+        ui::hint("start with `afk`");
+    }
+    Ok(())
+}
+
+/// Returns whether the model is ready for use.
+pub(super) fn connect(args: Args, context: &Context, may_ask: bool) -> Result<bool, Failure> {
     if let Some(runtime) = args.runtime.as_ref().filter(|runtime| !runtime.eq_ignore_ascii_case("native")) {
         return Err(DaemonError::UnknownRuntime(runtime.clone()).into());
     }
     let config = context.quiet_config()?;
-    let may_ask = context.can_ask() && !context.yes && !args.api_key_stdin;
     let (model, base_url) = match &args.model {
         Some(wanted) => (Model::full_name(&config, wanted)?, args.base_url),
         None if may_ask => ask_for_model(&config, args.base_url)?,
@@ -82,11 +91,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<(), Failure> {
         ui::json(&json!({"model": model, "path": file.0.to_string_lossy(), "ready": problem.is_none()}));
     }
     ui::note(plain(&format!("afk will use {model}. The settings are in {}", file.0.display())));
-    match problem {
-        Some(Failure { message, hint, .. }) => ui::warn(&format!("{message}; {}", hint.unwrap_or_default())),
-        None => ui::hint("try `afk chat \"What does this project do?\"`"),
+    if let Some(Failure { message, hint, .. }) = &problem {
+        ui::warn(&format!("{message}; {}", hint.as_deref().unwrap_or_default()));
     }
-    Ok(())
+    Ok(problem.is_none())
 }
 
 fn ask_for_model(config: &Config, base_url: Option<String>) -> Result<(String, Option<String>), Failure> {

@@ -1,8 +1,8 @@
 use std::io::IsTerminal;
 
+use afk_protocol::text::plain;
 use serde_json::json;
 
-use crate::ui::text::plain;
 use crate::ui::{self, style};
 use crate::{Context, Exit, Failure};
 

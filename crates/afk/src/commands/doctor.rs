@@ -4,12 +4,13 @@ use std::sync::Arc;
 use afk_config::{Config, Role};
 use afk_daemon::{DaemonError, LocalDaemon};
 use afk_llm::ModelError;
+use afk_protocol::text::plain;
 use afk_workspace::git::Git;
 use afk_workspace::{gaps, host_program};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::ui::{self, style, text::plain};
+use crate::ui::{self, style};
 use crate::{Context, Exit, Failure};
 
 /// Check that afk can work here, and say what the sandbox cannot enforce

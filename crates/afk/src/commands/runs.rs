@@ -1,7 +1,7 @@
 use afk_line::Run;
+use afk_protocol::text::{age, cost, one_line};
 
 use crate::driving::observe;
-use crate::ui::text::{age, cost, one_line};
 use crate::ui::{self, report};
 use crate::{Context, Exit, Failure};
 

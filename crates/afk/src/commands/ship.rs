@@ -1,11 +1,11 @@
 use afk_config::Span;
 use afk_daemon::{Request, Submission};
+use afk_protocol::text::{one_line, plain, some_of};
 use afk_protocol::{Branch, Check, RunId};
 
 use crate::cli::{AgentFlags, GateFlags};
 use crate::context::text_of;
 use crate::driving::Driver;
-use crate::ui::text::{one_line, plain};
 use crate::ui::{self, field, style};
 use crate::{Context, Exit, Failure};
 
@@ -62,7 +62,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     driver.drive(&id).await
 }
 
-fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
+fn announce(id: &RunId, Submission { spec, gate, notices, uncommitted }: &Submission) {
     let list = |commands: &[Check]| {
         commands.iter().map(|check| one_line(&check.to_string(), 100)).collect::<Vec<_>>().join("\n")
     };
@@ -81,6 +81,8 @@ fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
     ];
     lines.extend((!gate.install.is_empty()).then(|| field("install", list(&gate.install))));
     lines.push(field("checks", list(&gate.checks)));
-    lines.extend(notices.iter().map(|notice| field("note", style(plain(notice)).yellow())));
+    let left_out = (!uncommitted.is_empty())
+        .then(|| format!("uncommitted edits are left out: {}", some_of(uncommitted)));
+    lines.extend(notices.iter().chain(&left_out).map(|notice| field("note", style(plain(notice)).yellow())));
     ui::note(lines.join("\n") + "\n");
 }

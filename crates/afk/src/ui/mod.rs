@@ -1,21 +1,22 @@
 //! Everything that afk prints.
 //!
-//! Text from a model, a command or a repository goes through [`text::plain`] before it is styled, so the only
+//! Text from a model, a command or a repository goes through [`plain`] before it is styled, so the only
 //! escape sequences that reach a terminal are afk's own.
 
 mod progress;
 pub(crate) mod report;
-pub(crate) mod text;
 mod transcript;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use afk_config::{Config, Role};
+use afk_protocol::PermissionMode;
+use afk_protocol::text::plain;
 use console::{StyledObject, measure_text_width, strip_ansi_codes};
 use serde::Serialize;
 
 pub(crate) use progress::Progress;
-use text::plain;
 pub(crate) use transcript::{Detail, Transcript};
 
 /// Styles are always applied, and taken off again for a stream that has no colours.
@@ -52,6 +53,17 @@ pub(crate) fn json(value: &impl Serialize) {
 
 pub(crate) fn warn(message: &str) {
     note(format!("{} {}", style("warning:").yellow().bold(), plain(message)));
+}
+
+pub(crate) fn warn_of_home(config: &Config, mode: Option<PermissionMode>) {
+    let settings = &config.settings;
+    if config.project.holds_home
+        && settings.runtime.sandbox.applies(Role::Agent, mode.unwrap_or(settings.permission_mode))
+    {
+        warn(
+            "in your home folder itself, the agent cannot add files or see dot-files; start in a project's folder",
+        );
+    }
 }
 
 pub(crate) fn error(message: &str, hint: Option<&str>) {

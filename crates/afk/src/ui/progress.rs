@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use afk_protocol::text::one_line;
 use afk_protocol::{Delta, Observer, RunEvent, SessionEvent, Update};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::text::one_line;
 use super::{Detail, Transcript, note};
 
 #[derive(Clone)]

@@ -1,12 +1,12 @@
 //! Where a run stands, as a summary for people and as JSON.
 
 use afk_line::Run;
+use afk_protocol::text::{cost, count, duration, one_line, plain, usage};
 use afk_protocol::{CheckResult, FileChange, Stage};
 use console::StyledObject;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::text::{cost, count, duration, one_line, plain, usage};
 use super::{field, out, style};
 
 const FILES_SHOWN: usize = 12;

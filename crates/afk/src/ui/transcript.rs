@@ -1,17 +1,13 @@
 //! Updates as lines of text, for live progress and for `afk logs` alike.
 
+use afk_protocol::text::{duration, one_line, plain};
 use afk_protocol::{
-    BlobId, CheckResult, Delta, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall, ToolResult,
-    Update,
+    Answer, BlobId, CheckResult, Delta, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall,
+    ToolResult, Update, UserMessage, Withholding,
 };
 use afk_store::Blobs;
-use serde_json::Value;
 
-use super::text::{duration, one_line, plain};
 use super::{report, style};
-
-/// The arguments that say most about a call, in the order in which they are sought.
-const TELLING_ARGUMENTS: [&str; 5] = ["command", "question", "pattern", "path", "id"];
 
 pub(crate) enum Detail {
     /// A line for each step as it happens.
@@ -51,7 +47,11 @@ impl Transcript {
 
     fn session(&self, event: &SessionEvent) -> Vec<String> {
         match event {
-            SessionEvent::UserMessage { text, .. } | SessionEvent::Note { text } if !self.is_live() => {
+            SessionEvent::UserMessage(UserMessage { text, .. })
+            | SessionEvent::Answered { answer: Answer::Reply(UserMessage { text, .. }), .. }
+            | SessionEvent::Note { text }
+                if !self.is_live() =>
+            {
                 plain(text).lines().map(|line| format!("  {} {line}", style(">").cyan())).collect()
             }
             SessionEvent::Reply(reply) => [self.prose(reply), self.calls(reply)].concat(),
@@ -60,9 +60,16 @@ impl Transcript {
                 let when = format!("retry {attempt} of {of} in {}:", duration(*delay_ms));
                 vec![format!("  {} {}", style(when).yellow(), one_line(error, 400))]
             }
-            SessionEvent::Warning { text } => vec![format!("  {}", style(plain(text)).yellow())],
+            SessionEvent::Warning { text } => caution(text),
             SessionEvent::ResultsCleared { .. } => {
-                vec![format!("  {}", style("the context is full, so old tool output was dropped").yellow())]
+                caution("the context is full, so old tool output was dropped")
+            }
+            SessionEvent::Compacted(_) => caution("the context is full, so the conversation was summarised"),
+            SessionEvent::AttachmentsWithheld { which: Withholding::Documents } => {
+                caution("the model refused the request, so PDFs now go as their text")
+            }
+            SessionEvent::AttachmentsWithheld { which: Withholding::NewImages | Withholding::Images } => {
+                caution("the model refused the request, so it goes on without the images")
             }
             _ => Vec::new(),
         }
@@ -79,8 +86,8 @@ impl Transcript {
     pub(crate) fn calls(&self, reply: &Reply) -> Vec<String> {
         let line = |call: &ToolCall| {
             let subject = match self.detail {
-                Detail::Live => one_line(&subject(call), self.width - 14),
-                Detail::Log => plain(&subject(call)).replace('\n', "\n             "),
+                Detail::Live => one_line(&call.subject(), self.width - 14),
+                Detail::Log => plain(&call.subject()).replace('\n', "\n             "),
                 Detail::Full(_) => plain(&call.arguments).into_owned(),
             };
             format!("  {} {subject}", style(format!("{:<10}", one_line(&call.name, 40))).cyan())
@@ -168,14 +175,10 @@ impl Transcript {
     }
 }
 
-fn heading(label: &str, text: &str) -> String {
-    format!("{} {}", style(format!("{label:<12}")).bold(), style(text).dim())
+fn caution(text: &str) -> Vec<String> {
+    vec![format!("  {}", style(plain(text)).yellow())]
 }
 
-fn subject(call: &ToolCall) -> String {
-    let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-    match TELLING_ARGUMENTS.iter().find_map(|name| arguments.get(name)) {
-        Some(Value::String(text)) => text.clone(),
-        other => other.map(Value::to_string).unwrap_or_default(),
-    }
+fn heading(label: &str, text: &str) -> String {
+    format!("{} {}", style(format!("{label:<12}")).bold(), style(text).dim())
 }

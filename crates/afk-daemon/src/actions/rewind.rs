@@ -1,0 +1,126 @@
+//! `/rewind`: choosing a message, and seeing what going back to it would change.
+
+use afk_protocol::text::{age, count, some_of};
+use afk_protocol::{
+    Action, Choice, Chore, FileEdit, Menu, Part, Position, Response, Rewinding, Search, SessionCommand,
+    SessionEvent, UserMessage,
+};
+use afk_session::{Ledger, Reversal, lineage};
+use afk_store::{Resource, Stretch};
+
+use super::{Outcome, remark};
+use crate::{DaemonError, Link};
+
+const LIMITS: &str = "Ignored files, files over 32 MiB and anything outside the project are not restored.";
+
+impl Link {
+    pub(super) async fn rewind(&self, arguments: &str) -> Outcome {
+        self.require_idle()?;
+        let store = &self.daemon.store;
+        let last =
+            store.last_event(Resource::Session(self.id()), Stretch::after(0).of_kinds(&["rewound"])).await?;
+        let undoing = last.and_then(|record| match record.event {
+            SessionEvent::Rewound { from, .. } => {
+                Some((Position { session: self.id().clone(), seq: from }, record.at))
+            }
+            _ => None,
+        });
+        match (arguments.to_lowercase().as_str(), &undoing) {
+            ("", _) => {}
+            ("undo", Some((to, _))) => return self.preview_rewind(to.clone(), None).await,
+            ("undo", None) => return Err(DaemonError::refused("nothing has been rewound")),
+            _ => return Err(DaemonError::refused("write /rewind, or /rewind undo")),
+        }
+
+        let mut choices = Vec::new();
+        for (session, record) in
+            lineage::events(store, &self.position(), &["user_message"]).await?.into_iter().rev()
+        {
+            if let SessionEvent::UserMessage(message) = record.event {
+                let (label, to) = (message.gist().to_owned(), Position { session, seq: record.seq - 1 });
+                choices.push(Choice::new(
+                    label,
+                    age(record.at),
+                    Action::PreviewRewind { to, message: Some(message) },
+                ));
+            }
+        }
+        let selected = usize::from(undoing.is_some() && !choices.is_empty());
+        if let Some((to, at)) = undoing {
+            choices.insert(
+                0,
+                Choice::new("Undo the last rewind", age(at), Action::PreviewRewind { to, message: None }),
+            );
+        }
+        if choices.is_empty() {
+            return Ok(remark("There is no message to rewind to."));
+        }
+        let title = "Rewind to before a message".to_owned();
+        Ok(Response::from(Menu { title, choices, selected, search: Search::Choices, ..Menu::default() }))
+    }
+
+    pub(super) async fn preview_rewind(&self, to: Position, message: Option<UserMessage>) -> Outcome {
+        let ledger = Ledger::read(&self.daemon.store, Some(&to), &self.position()).await?;
+        let reversals = match ledger.is_empty() {
+            true => Vec::new(),
+            false => ledger.reversals_now(&self.daemon.snapshots()?).await?.1,
+        };
+        let (contested, safe): (Vec<Reversal>, Vec<Reversal>) =
+            reversals.into_iter().partition(|reversal| reversal.is_contested);
+        let contested: Vec<String> = contested.into_iter().map(|reversal| reversal.edit.path).collect();
+        let safe: Vec<FileEdit> = safe.into_iter().map(|reversal| reversal.edit).collect();
+
+        let rewind = |what, overwrite: &[String]| {
+            let command = SessionCommand::Do {
+                chore: Chore::Rewind { to: to.clone(), what, overwrite: overwrite.to_vec() },
+            };
+            match message.clone().filter(|_| what != Rewinding::Files) {
+                Some(message) => Action::Edit(Some(command), message),
+                None => Action::Send(command),
+            }
+        };
+        let mut menu = Menu {
+            title: if message.is_some() { "Rewind" } else { "Undo the last rewind" }.to_owned(),
+            ..Menu::default()
+        };
+        menu.body.extend(
+            message.as_ref().map(|message| Part::Quote { is_user: true, text: message.gist().to_owned() }),
+        );
+        let has_files = !safe.is_empty() || !contested.is_empty();
+        if !has_files {
+            menu.body.push(Part::Text("There are no changes to files to take back.".to_owned()));
+        }
+        if !safe.is_empty() {
+            let (files, patch) = self.daemon.snapshots()?.describe(&safe).await?;
+            menu.body.push(Part::Files(files));
+            menu.patch = Some(self.patch(&patch));
+            let restores = format!("restores {}", count(safe.len() as u64, "file"));
+            menu.choices.push(Choice::new("Conversation and files", &restores, rewind(Rewinding::Both, &[])));
+            menu.choices.push(Choice::new("Files only", restores, rewind(Rewinding::Files, &[])));
+        }
+        let what = if has_files { Rewinding::Conversation } else { Rewinding::Both };
+        menu.choices.insert(
+            menu.choices.len().min(1),
+            Choice::new("Conversation only", "files stay as they are", rewind(what, &[])),
+        );
+        if !contested.is_empty() {
+            menu.body.push(Part::Caution(format!(
+                "Left alone, since you may have edited them: {}",
+                some_of(&contested)
+            )));
+            let overwrites = format!("overwrites your edits in {}", count(contested.len() as u64, "file"));
+            menu.choices.push(Choice::new(
+                "Conversation and all files",
+                &overwrites,
+                rewind(Rewinding::Both, &contested),
+            ));
+            menu.choices.push(Choice::new(
+                "All files only",
+                overwrites,
+                rewind(Rewinding::Files, &contested),
+            ));
+        }
+        menu.body.push(Part::Remark(LIMITS.to_owned()));
+        Ok(Response::from(menu))
+    }
+}

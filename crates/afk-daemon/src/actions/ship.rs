@@ -1,0 +1,158 @@
+//! `/ship`: the session's own changes as a change to the branch, shown before it goes down the line.
+
+use afk_protocol::text::{one_line, some_of};
+use afk_protocol::{
+    Action, Branch, Check, Choice, Chore, Gate, Menu, Part, Response, SessionCommand, SessionEvent, Shipment,
+    UserMessage,
+};
+use afk_session::{Ledger, lineage};
+
+use super::Outcome;
+use crate::{DaemonError, Link, Request};
+
+const NOTHING: &str = "this session has no change that is not already on the branch";
+
+impl Link {
+    pub(super) async fn preview_ship(&self, arguments: &str) -> Outcome {
+        self.require_idle()?;
+        let (daemon, position) = (&self.daemon, self.position());
+        let mut ledger = Ledger::unshipped(&daemon.store, &position).await?;
+        if ledger.is_empty() {
+            return Err(DaemonError::refused(NOTHING));
+        }
+        let (mut request, flags) = parse(arguments)?;
+        let (repository, mirror) = daemon.repositories()?;
+        // The changes were made on top of the branch that is checked out.
+        if request.onto.is_none() && daemon.config.project.root.join(".git").exists() {
+            request.onto = repository.current_branch().await?;
+        }
+        if request.task.is_empty() {
+            request.task = self.first_unshipped_message().await?;
+        }
+        request.model = self.now().standing.model;
+        let submission = daemon.survey(request).await.map_err(|error| match error {
+            DaemonError::NoChecks { .. } => {
+                DaemonError::refused(format!("{error}; name one, as in /ship --check \"npm test\""))
+            }
+            other => other,
+        })?;
+        let spec = submission.spec;
+
+        let snapshots = daemon.snapshots()?;
+        let shared = ledger.reconcile(&snapshots.versions(&snapshots.take().await?).await?);
+        ledger.forget_through(&mirror.versions(&spec.base.as_tree()).await?);
+        let merge = snapshots.replay(&ledger.steps(), (&repository, &mirror), &spec.base).await?;
+        if !merge.conflicts.is_empty() {
+            return Err(DaemonError::refused(format!(
+                "the session's changes to {} build on edits that {} does not have; commit those first",
+                some_of(&merge.conflicts),
+                spec.target
+            )));
+        }
+        let base = spec.base.as_tree();
+        let (files, patch) =
+            tokio::try_join!(mirror.changes(&base, &merge.tree), mirror.patch(&base, &merge.tree))?;
+        if files.is_empty() {
+            return Err(DaemonError::refused(NOTHING));
+        }
+
+        let commands = submission.gate.install.iter().chain(&submission.gate.checks).map(Check::to_string);
+        let facts = [
+            ("onto", spec.target.to_string()),
+            ("message", spec.task.clone()),
+            ("checks", commands.collect::<Vec<_>>().join("\n")),
+        ];
+        let shared: Vec<String> =
+            shared.into_iter().filter(|path| files.iter().any(|file| file.path == *path)).collect();
+        let is_shipped = |path: &String| files.iter().any(|file| file.path.starts_with(path.as_str()));
+        let left_out: Vec<String> =
+            submission.uncommitted.into_iter().filter(|path| !is_shipped(path)).collect();
+        let mut body = vec![
+            Part::Fields(facts.map(|(label, value)| (label.to_owned(), value)).into()),
+            Part::Files(files),
+        ];
+        if !shared.is_empty() {
+            body.push(Part::Caution(format!(
+                "You may have edited these too, so look at the diff: {}",
+                some_of(&shared)
+            )));
+        }
+        body.extend(
+            (!left_out.is_empty())
+                .then(|| Part::Remark(format!("Your own edits stay out: {}", some_of(&left_out)))),
+        );
+        body.extend(submission.notices.into_iter().map(Part::Remark));
+
+        let reworded = UserMessage::new(
+            ["/ship", flags.trim_end(), &spec.task]
+                .iter()
+                .filter(|part| !part.is_empty())
+                .copied()
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
+        let shipment = Shipment {
+            target: spec.target,
+            base: spec.base,
+            tree: merge.tree,
+            message: spec.task,
+            gate: spec.gate,
+        };
+        let choices = vec![
+            Choice::new(
+                "Ship",
+                "prove it on a clean checkout, then land it",
+                Action::Send(SessionCommand::Do { chore: Chore::Ship(shipment) }),
+            ),
+            Choice::new("Edit the message", "", Action::Edit(None, reworded)),
+        ];
+        let title = "Ship this session's changes".to_owned();
+        Ok(Response::from(Menu { title, body, choices, patch: Some(self.patch(&patch)), ..Menu::default() }))
+    }
+
+    async fn first_unshipped_message(&self) -> Result<String, DaemonError> {
+        let mut first = None;
+        for (_, record) in
+            lineage::events(&self.daemon.store, &self.position(), &["user_message", "shipped"]).await?
+        {
+            first = match record.event {
+                SessionEvent::UserMessage(message) => first.or(Some(one_line(message.gist(), 200))),
+                _ => None,
+            };
+        }
+        Ok(first.unwrap_or_else(|| self.now().standing.label().to_owned()))
+    }
+}
+
+/// Flags come first, and the rest is the message as it was typed. Also returns the flags' text.
+fn parse(arguments: &str) -> Result<(Request, &str), DaemonError> {
+    let (mut gate, mut onto, mut rest) = (Gate::default(), None, arguments);
+    while let Some(flagged) = rest.strip_prefix("--") {
+        let (flag, after) = flagged.split_once([' ', '=']).unwrap_or((flagged, ""));
+        let after = after.trim_start();
+        let quoted = ['"', '\'']
+            .into_iter()
+            .find_map(|quote| after.strip_prefix(quote).map(|inner| inner.split_once(quote)));
+        let (value, after) = quoted
+            .unwrap_or_else(|| after.split_once(char::is_whitespace).or(Some((after, ""))))
+            .unwrap_or_default();
+        match flag {
+            _ if value.trim().is_empty() => {
+                return Err(DaemonError::refused(format!(
+                    "--{flag} needs a value, in quotes if it has spaces"
+                )));
+            }
+            "check" => gate.checks.push(Check::Shell(value.to_owned())),
+            "install" => gate.install.push(Check::Shell(value.to_owned())),
+            "onto" => onto = Some(Branch::new(value)),
+            _ => {
+                return Err(DaemonError::refused(format!(
+                    "/ship takes --check, --install and --onto, and no --{flag}"
+                )));
+            }
+        }
+        rest = after.trim_start();
+    }
+    let request = Request { task: rest.to_owned(), onto, gate, land: true, review: false, model: None };
+    Ok((request, &arguments[..arguments.len() - rest.len()]))
+}

@@ -1,0 +1,172 @@
+//! Keeping a session going for a front end: as its owner, or by following the process that is.
+
+use afk_line::Coordinator;
+use afk_protocol::{
+    Chore, PermissionMode, SessionCommand, SessionEvent, Setting, Shipment, Stage, Status, TurnEnd, Update,
+};
+use afk_session::{Conversation, Halt, Native, Runtime, Session, Terms, Timing};
+use afk_store::{Resource, SessionEntry, StoreError, Watch};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::{DaemonError, LocalDaemon, Request};
+
+pub(crate) struct Host {
+    pub daemon: LocalDaemon,
+    pub agent: Native,
+    pub entry: SessionEntry,
+    /// What the session is set to when this process becomes its owner.
+    pub model: String,
+    pub mode: PermissionMode,
+    pub name: Option<String>,
+    pub reports: watch::Sender<Status>,
+    pub cancel: CancellationToken,
+}
+
+pub(crate) enum Seat {
+    Owning(Box<Session>),
+    Following(Watch, Box<Conversation>),
+}
+
+impl Host {
+    pub(crate) async fn take_seat(&self) -> Result<Seat, StoreError> {
+        let LocalDaemon { store, observer, config, .. } = &self.daemon;
+        let lease = match store.try_lease(Resource::Session(&self.entry.id)).await? {
+            Ok(lease) => lease,
+            Err(owner) => {
+                let conversation = Conversation::read(store, &self.entry.id).await?;
+                self.reports.send_replace(conversation.status());
+                return Ok(Seat::Following(owner, Box::new(conversation)));
+            }
+        };
+        let mut session =
+            Session::hold(store, lease, self.entry.clone(), observer.clone(), self.cancel.clone()).await?;
+        self.daemon.keep_snapshots(&mut session, Timing::BesideTheRequest);
+
+        let standing = session.standing().clone();
+        let outside_plans = [self.mode, config.settings.permission_mode]
+            .into_iter()
+            .find(|mode| *mode != PermissionMode::Plan);
+        let modes = [outside_plans.unwrap_or_default(), self.mode];
+        if [standing.mode_after_plan, standing.mode] != modes {
+            for mode in modes {
+                session.set(Setting::Mode(mode)).await?;
+            }
+        }
+        if standing.model.as_ref() != Some(&self.model) {
+            session.set(Setting::Model(self.model.clone())).await?;
+        }
+        if let (Some(name), None) = (self.name.clone(), standing.name) {
+            session.set(Setting::Name(name)).await?;
+        }
+        session.report_to(self.reports.clone());
+        Ok(Seat::Owning(Box::new(session)))
+    }
+
+    pub(crate) async fn run(self, mut seat: Seat) -> Result<(), DaemonError> {
+        loop {
+            let left = match seat {
+                Seat::Owning(session) => self.own(*session).await,
+                Seat::Following(owner, conversation) => self.follow(owner, *conversation).await,
+            };
+            self.agent.close().await;
+            match left {
+                Ok(()) | Err(StoreError::Fenced(_)) if !self.cancel.is_cancelled() => {
+                    seat = self.take_seat().await?
+                }
+                left => return Ok(left?),
+            }
+        }
+    }
+
+    /// Passes on the owner's events, until it lets go or dies.
+    async fn follow(&self, mut owner: Watch, mut conversation: Conversation) -> Result<(), StoreError> {
+        let (store, session_id) = (&self.daemon.store, &self.entry.id);
+        while let Some(is_there) = self.cancel.run_until_cancelled(owner.changed()).await {
+            let has_left = !is_there || !store.still_holds(Resource::Session(session_id), &owner).await?;
+            for record in &conversation.catch_up(store).await? {
+                (self.daemon.observer)(Update::Session { session_id, record });
+            }
+            self.reports.send_replace(conversation.status());
+            if has_left {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn own(&self, mut session: Session) -> Result<(), StoreError> {
+        while let Some(command) = session.next().await? {
+            if let SessionCommand::Do { chore } = command {
+                session.begin_chore(&self.agent, &chore).await?;
+                let outcome = self.perform(&mut session, chore).await;
+                session.end_chore(outcome).await?;
+            } else {
+                let standing = session.standing();
+                let ceiling = self.daemon.config.settings.limits.allowance().after(&standing.spend);
+                let model = standing.model.as_ref().unwrap_or(&self.model).clone();
+                let terms = Terms { model, mode: standing.mode, ceiling };
+                session.turn(&self.agent, command, terms).await?;
+            }
+        }
+        session.dismiss(&self.agent).await?;
+        session.close().await
+    }
+
+    async fn perform(&self, session: &mut Session, chore: Chore) -> Result<(), Halt> {
+        match chore {
+            Chore::Summarise { focus } => self.agent.summarise(session, &focus).await,
+            Chore::ClearResults => self.agent.clear_results(session).await,
+            Chore::Shell { command } => self.agent.run_for_user(session, &command).await,
+            Chore::Rewind { to, what, overwrite } => session.rewind(to, what, &overwrite).await,
+            Chore::Ship(shipment) => self.ship(session, shipment).await,
+        }
+    }
+
+    async fn ship(&self, session: &mut Session, shipment: Shipment) -> Result<(), Halt> {
+        let Shipment { target, base, tree, message, gate } = shipment;
+        let model = session.standing().model.clone();
+        let request = Request { task: message, onto: Some(target), gate, land: true, review: false, model };
+        let mut spec = self.daemon.survey(request).await.map_err(Halt::failed)?.spec;
+        (spec.base, spec.work) = (base, Some(tree));
+
+        let LocalDaemon { store, observer, .. } = &self.daemon;
+        let coordinator = Coordinator::new(store.clone(), self.daemon.clone(), observer.clone());
+        let (id, stop) = (coordinator.submit(spec).await?, self.cancel.child_token());
+        // A task of its own, because it uses the store while the session does.
+        let mut driving = tokio::spawn({
+            let (id, stop) = (id.clone(), stop.clone());
+            async move { coordinator.drive(&id, &stop).await }
+        });
+        let driven = match session.attend(&mut driving).await {
+            Err(Halt::End(_)) => {
+                stop.cancel();
+                driving.await
+            }
+            other => other?,
+        };
+        let run = driven.map_err(Halt::failed)??.ok_or(TurnEnd::Stopped)?;
+
+        let next = match &run.stage {
+            Stage::Shipped { commit } => {
+                let repaired =
+                    if run.repairs > 0 { " They had to be repaired first, so read files again." } else { "" };
+                let text = format!(
+                    "Your changes so far are committed to {} as {}.{repaired}",
+                    run.spec.target,
+                    commit.short()
+                );
+                session.record(SessionEvent::Shipped { run: id }).await?;
+                return Ok(session.record(SessionEvent::Note { text }).await?);
+            }
+            Stage::AwaitingApproval { .. } => format!("afk approve {id}"),
+            Stage::WaitingForYou { .. } => format!("afk answer {id} \"...\""),
+            Stage::Cancelled { .. } => format!("afk status {id}"),
+            _ => format!("afk resume {id}"),
+        };
+        Err(Halt::failed(format!(
+            "not shipped: {}. See `{next}`",
+            run.stage.reason().unwrap_or("it was stopped")
+        )))
+    }
+}

@@ -1,0 +1,28 @@
+//! What became of a workspace's files between two snapshots.
+
+use serde::{Deserialize, Serialize};
+
+/// A file's mode and git object, as in `100644 d670460b…`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Version(pub String);
+
+/// A side with no version has no such file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileEdit {
+    /// Below the project's root.
+    pub path: String,
+    pub before: Option<Version>,
+    pub after: Option<Version>,
+    pub by: Author,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Session,
+    /// It was last written while none of the session's tools was running.
+    Other,
+    /// The session changed it, and someone else may have too.
+    Both,
+}

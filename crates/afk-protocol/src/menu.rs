@@ -1,0 +1,176 @@
+//! What a front end is given to show, and what it hands back: data with no layout in it.
+
+use crate::{
+    Answer, CallId, FileChange, PermissionMode, Position, Request, Scope, SessionCommand, SessionId, Slash,
+    UserMessage,
+};
+
+/// Something that a person does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// A line as they typed it: a message, a `/command` or a `!command`.
+    Submit(UserMessage, Delivery),
+    Slash(Slash, String),
+    Send(SessionCommand),
+    /// The menu of sessions that match `words`.
+    FindSessions {
+        words: String,
+        is_everywhere: bool,
+    },
+    PreviewSession(SessionId),
+    Open(SessionId),
+    /// `message` is the one that comes right after `to`.
+    PreviewRewind {
+        to: Position,
+        message: Option<UserMessage>,
+    },
+    /// Leaves at once, whatever is running.
+    Cancel,
+    /// Puts the message in the composer, after any command.
+    Edit(Option<SessionCommand>, UserMessage),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// It starts a turn, or answers the request that the person can see.
+    Now,
+    AfterTheTurn,
+    IntoTheTurn,
+}
+
+/// What comes of an [`Action`], besides any events.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Response {
+    Nothing,
+    Show(Vec<Part>),
+    Menu(Box<Menu>),
+    Draft(UserMessage),
+    /// Leave this session for another, or for a new one.
+    Open(Option<SessionId>),
+    Exit {
+        is_cancelled: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    /// Less important than the rest.
+    Remark(String),
+    Caution(String),
+    Markdown(String),
+    Code {
+        language: &'static str,
+        text: String,
+    },
+    Fields(Vec<(String, String)>),
+    Files(Vec<FileChange>),
+    /// In git's format.
+    Patch(String),
+    /// The front end's own shortcuts.
+    Keys,
+    /// The start of something that was said.
+    Quote {
+        is_user: bool,
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Menu {
+    pub title: String,
+    pub body: Vec<Part>,
+    /// The change in full, for a person who asks to see it.
+    pub patch: Option<Part>,
+    pub choices: Vec<Choice>,
+    /// The choice to start on.
+    pub selected: usize,
+    pub search: Search,
+    /// What Esc does besides closing the menu.
+    pub on_cancel: Option<Action>,
+}
+
+/// What typing does in a menu.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Search {
+    /// A digit picks a choice.
+    #[default]
+    None,
+    /// It narrows the choices that are there.
+    Choices,
+    /// It asks again, with [`Action::FindSessions`].
+    Sessions { is_everywhere: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    pub action: Action,
+}
+
+impl From<Menu> for Response {
+    fn from(menu: Menu) -> Self {
+        Self::Menu(Box::new(menu))
+    }
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, detail: impl Into<String>, action: Action) -> Self {
+        Self { label: label.into(), detail: detail.into(), action }
+    }
+}
+
+impl Request {
+    /// The answers on offer. `None` for a question, which is answered in words.
+    pub fn menu(&self, call: &CallId, mode_after_plan: PermissionMode) -> Option<Menu> {
+        let send = |answer| Action::Send(SessionCommand::Answer { call: call.clone(), answer });
+        let allow = |scope| send(Answer::Allow { scope });
+        let in_words = Action::Edit(None, UserMessage::default());
+        let mut choices = vec![Choice::new("Allow once", "", allow(Scope::Once))];
+        if let Some(grant) = self.grant() {
+            let what = match self {
+                Self::Path { .. } => grant.to_string(),
+                _ => "exactly this command".to_owned(),
+            };
+            choices.push(Choice::new("Allow for this session", &what, allow(Scope::Session)));
+            choices.push(Choice::new("Always allow in this project", what, allow(Scope::Always)));
+        }
+        choices.push(Choice::new("Deny", "", send(Answer::Deny)));
+        choices.push(Choice::new("Deny, and say what to do instead", "", in_words.clone()));
+
+        let (title, body) = match self {
+            Self::Question { .. } => return None,
+            Self::Plan { .. } => {
+                choices = vec![
+                    Choice::new(
+                        "Approve",
+                        format!("carry it out in {mode_after_plan} mode"),
+                        allow(Scope::Once),
+                    ),
+                    Choice::new("Revise", "say what to change", in_words),
+                    Choice::new("Reject", "stop here, in plan mode", send(Answer::Dismiss)),
+                ];
+                ("Plan approval", Vec::new())
+            }
+            Self::Path { tool, path, is_write, .. } => {
+                let verb = if *is_write { "write" } else { "read" };
+                (
+                    "Path access approval",
+                    vec![Part::Text(format!("{tool} wants to {verb} {}", path.display()))],
+                )
+            }
+            Self::Command { command, reason, .. } => {
+                let code = Part::Code { language: "sh", text: command.clone() };
+                ("Command approval", vec![code, Part::Caution(format!("This command {reason}."))])
+            }
+        };
+        Some(Menu {
+            title: title.to_owned(),
+            body,
+            choices,
+            on_cancel: Some(send(Answer::Dismiss)),
+            ..Menu::default()
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Which events make up a conversation, once it has been rewound, forked or compacted.
+//!
+//! None of those rewrites or copies anything. Each appends a mark, and the marks are followed backwards.
+
+use afk_protocol::{Position, Record, Rewinding, SessionEvent, SessionId};
+use afk_store::{Resource, Store, StoreError, Stretch};
+
+/// How far back to go.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    /// As far as the model remembers.
+    LastCompaction,
+    Beginning,
+}
+
+/// The stretches of logs that lead up to `end`, oldest first.
+pub async fn path(
+    store: &Store,
+    end: &Position,
+    reach: Reach,
+) -> Result<Vec<(SessionId, Stretch)>, StoreError> {
+    let marks: &[&str] = match reach {
+        Reach::LastCompaction => &["rewound", "forked", "compacted"],
+        Reach::Beginning => &["rewound", "forked"],
+    };
+    let (mut stretches, mut end, mut unsearched) = (Vec::new(), end.clone(), end.seq);
+    while end.seq > 0 {
+        let within = Stretch::after(0).through(unsearched).of_kinds(marks);
+        let mark = store.last_event(Resource::Session(&end.session), within).await?;
+        let start = mark.as_ref().map_or(0, |mark| mark.seq - 1);
+        let earlier = match mark.map(|mark| mark.event) {
+            Some(SessionEvent::Rewound { what: Rewinding::Files, .. }) => {
+                unsearched = start;
+                continue;
+            }
+            Some(SessionEvent::Rewound { to: earlier, .. } | SessionEvent::Forked { from: earlier, .. }) => {
+                earlier
+            }
+            _ => Position { seq: 0, ..end.clone() },
+        };
+        stretches.push((end.session, Stretch::after(start).through(end.seq)));
+        (unsearched, end) = (earlier.seq, earlier);
+    }
+    stretches.reverse();
+    Ok(stretches)
+}
+
+/// The conversation's events of these kinds, or with none named all of them, each with its session.
+pub async fn events(
+    store: &Store,
+    end: &Position,
+    kinds: &'static [&'static str],
+) -> Result<Vec<(SessionId, Record<SessionEvent>)>, StoreError> {
+    let mut events = Vec::new();
+    for (session, stretch) in path(store, end, Reach::Beginning).await? {
+        let visit = |record| events.push((session.clone(), record));
+        store.scan(Resource::Session(&session), stretch.of_kinds(kinds), visit).await?;
+    }
+    Ok(events)
+}
+
+/// Those among the conversation's last `most` events that are of these kinds.
+pub async fn tail(
+    store: &Store,
+    end: &Position,
+    most: u64,
+    kinds: &'static [&'static str],
+) -> Result<Vec<Record<SessionEvent>>, StoreError> {
+    let (mut events, mut left) = (Vec::new(), most);
+    for (session, stretch) in path(store, end, Reach::Beginning).await?.into_iter().rev() {
+        let (stretch, mut part) = (stretch.last(left), Vec::new());
+        store.scan(Resource::Session(&session), stretch.of_kinds(kinds), |record| part.push(record)).await?;
+        events.splice(..0, part);
+        left -= stretch.length();
+    }
+    Ok(events)
+}
+
+/// Events of these kinds as they really happened, rewound or not, from `since` or the beginning up to `end`.
+/// A fork's past is its parent's.
+pub(crate) async fn happenings(
+    store: &Store,
+    since: Option<&Position>,
+    end: &Position,
+    kinds: &'static [&'static str],
+) -> Result<Vec<SessionEvent>, StoreError> {
+    let (mut events, mut next) = (Vec::new(), Some(end.clone()));
+    while let Some(Position { session, seq }) = next.take() {
+        let log = Resource::Session(&session);
+        let start = since.filter(|since| since.session == session).map(|since| since.seq);
+        let (stretch, mut part) = (Stretch::after(start.unwrap_or(0)).through(seq), Vec::new());
+        store.scan(log, stretch.of_kinds(kinds), |record| part.push(record.event)).await?;
+        events.splice(..0, part);
+
+        let first = store.last_event(log, Stretch::after(0).through(1).of_kinds(&["forked"])).await?;
+        if let (None, Some(SessionEvent::Forked { from, .. })) = (start, first.map(|first| first.event)) {
+            next = Some(from);
+        }
+    }
+    Ok(events)
+}

@@ -1,0 +1,160 @@
+//! What each key does, given what is on screen.
+
+use std::time::{Duration, Instant};
+
+use afk_protocol::{
+    Action, Choice, Delivery, Menu, PermissionMode, Queued, Request, SessionCommand, Setting, Slash,
+};
+
+use crate::input::Key;
+use crate::parts;
+use crate::picker::{Pick, Picker};
+use crate::view::{Armed, Modal, View};
+
+/// The way from plan to default leads through bypass, and no call may start in it by accident.
+const BYPASS_DELAY: Duration = Duration::from_secs(1);
+
+/// What a key asks of the terminal itself.
+pub(crate) enum Errand {
+    Suspend,
+    OpenEditor,
+    Repaint,
+}
+
+impl View {
+    pub(crate) fn press(&mut self, key: &Key) -> Option<Errand> {
+        let armed = self.armed.take();
+        match key {
+            Key::Ctrl('z') => return Some(Errand::Suspend),
+            Key::Ctrl('l') => return Some(Errand::Repaint),
+            Key::BackTab => self.cycle_mode(),
+            _ if !self.pickers.is_empty() => self.press_in_picker(key),
+            // Ctrl+E arrives as End.
+            Key::End if armed == Some(Armed::Chord) => return Some(Errand::OpenEditor),
+            Key::Ctrl('d') if self.composer.is_empty() && !self.is_busy() => self.slash(Slash::Exit),
+            Key::Up if self.composer.is_empty() && !self.status.standing.queue.is_empty() => self.take_back(),
+            _ if self.composer.press(key) => self.typed_at = Some(Instant::now()),
+            Key::Enter => self.submit(Delivery::AfterTheTurn),
+            Key::Ctrl('s') => self.submit(Delivery::IntoTheTurn),
+            Key::Esc => self.escape(armed),
+            Key::Ctrl('c') => self.interrupt(armed),
+            Key::Ctrl('g') => return Some(Errand::OpenEditor),
+            Key::Ctrl('x') => self.armed = Some(Armed::Chord),
+            Key::Ctrl('o') => self.slash(Slash::Output),
+            _ => {}
+        }
+        None
+    }
+
+    fn act(&mut self, action: Action) {
+        self.send_mode();
+        self.actions.push_back(action);
+    }
+
+    fn send(&mut self, command: SessionCommand) {
+        self.act(Action::Send(command));
+    }
+
+    fn slash(&mut self, command: Slash) {
+        self.act(Action::Slash(command, String::new()));
+    }
+
+    fn cycle_mode(&mut self) {
+        let mode = self.mode().next();
+        self.next_mode = Some((mode, Some(Instant::now() + BYPASS_DELAY)));
+        if mode != PermissionMode::BypassPermissions {
+            self.send_mode();
+        }
+    }
+
+    /// Sends the mode that Shift+Tab has reached, if that is still to do.
+    pub(crate) fn send_mode(&mut self) {
+        if let Some((mode, due)) = &mut self.next_mode
+            && due.take().is_some()
+        {
+            self.actions.push_back(Action::Send(SessionCommand::Set { setting: Setting::Mode(*mode) }));
+        }
+    }
+
+    fn press_in_picker(&mut self, key: &Key) {
+        if self.modal == Modal::Interrupt && *key == Key::Ctrl('c') {
+            return self.act(Action::Cancel);
+        }
+        match self.pickers.last_mut().map_or(Pick::Nothing, |picker| picker.press(key)) {
+            Pick::Nothing => {}
+            Pick::Search(action) | Pick::Chosen(action) => self.act(action),
+            Pick::Show(part) => self.transcript.show(parts::render(&[part], self.transcript.columns)),
+            Pick::Cancelled => match self.pickers.pop().and_then(|picker| picker.menu.on_cancel) {
+                Some(action) => self.act(action),
+                None if self.modal == Modal::Interrupt => self.modal = Modal::None,
+                None => {}
+            },
+        }
+    }
+
+    fn take_back(&mut self) {
+        let Some(Queued { message, .. }) = self.status.standing.queue.pop() else { return };
+        let unqueue = message.key.clone().map(|key| SessionCommand::Unqueue { key });
+        self.act(Action::Edit(unqueue, message));
+    }
+
+    fn submit(&mut self, if_busy: Delivery) {
+        // Only a request that the person has been shown can be answered.
+        let is_free = match self.open_request() {
+            Some((_, Request::Question { .. })) => true,
+            Some(_) => matches!(self.modal, Modal::Replying(_)),
+            None => !self.is_busy(),
+        };
+        let queue = self.status.standing.queue.clone();
+        match self.composer.take() {
+            Some(draft) => {
+                if Slash::split(&draft.text).is_some() {
+                    self.transcript.typed("› ", &draft.text);
+                }
+                self.act(Action::Submit(draft, if is_free { Delivery::Now } else { if_busy }));
+            }
+            None if self.is_busy() && if_busy == Delivery::IntoTheTurn => {
+                queue.into_iter().for_each(|queued| {
+                    self.send(SessionCommand::Queue(Queued { is_urgent: true, ..queued }))
+                });
+            }
+            None if !self.is_busy() && self.open_request().is_none() => {
+                queue.into_iter().take(1).for_each(|queued| self.send(SessionCommand::Say(queued.message)));
+            }
+            None => {}
+        }
+    }
+
+    fn escape(&mut self, armed: Option<Armed>) {
+        if self.is_busy() {
+            self.send(SessionCommand::Stop);
+        } else if matches!(self.modal, Modal::Replying(_)) {
+            (self.modal, self.typed_at) = (Modal::None, None);
+        } else if armed == Some(Armed::Rewind) {
+            self.slash(Slash::Rewind);
+        } else if self.composer.is_empty() {
+            self.armed = Some(Armed::Rewind);
+        }
+    }
+
+    fn interrupt(&mut self, armed: Option<Armed>) {
+        if self.is_busy() {
+            let choices = vec![
+                Choice::new(
+                    "Stop",
+                    "keep the work so far and return to the prompt",
+                    Action::Send(SessionCommand::Stop),
+                ),
+                Choice::new("Cancel", "end it at once and exit; so does Ctrl+C", Action::Cancel),
+            ];
+            let menu = Menu { title: "Interrupt".to_owned(), choices, ..Menu::default() };
+            (self.modal, self.pickers) = (Modal::Interrupt, vec![Picker::new(menu)]);
+        } else if !self.composer.is_empty() {
+            self.composer.clear();
+        } else if armed == Some(Armed::Exit) {
+            self.slash(Slash::Exit);
+        } else {
+            self.armed = Some(Armed::Exit);
+        }
+    }
+}
