@@ -12,8 +12,8 @@ use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::ScriptedModel;
 use crate::processes::{self, Process};
+use crate::{ScriptedModel, Terminal};
 
 pub const DUMMY_KEY: &str = "sk-dummy-0123456789abcdefghij";
 
@@ -150,6 +150,10 @@ impl World {
         let mut running = self.start(arguments);
         let _ = running.child().stdin.take().unwrap().write_all(input);
         running.finish()
+    }
+
+    pub fn on_terminal(&self, arguments: &[&str], columns: u16) -> Terminal {
+        Terminal::start(self.afk_command(arguments), columns, 40)
     }
 
     pub fn start(&self, arguments: &[&str]) -> Running {

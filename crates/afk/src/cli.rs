@@ -54,9 +54,9 @@ pub(crate) fn parse() -> (Command, Shared) {
     };
 
     let is_given = |flag: &&clap::Arg| {
-        let mut given =
-            matches.ids().filter(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine));
-        given.any(|id| id == flag.get_id())
+        let id = flag.get_id();
+        matches.ids().any(|known| known == id)
+            && matches.value_source(id.as_str()) == Some(ValueSource::CommandLine)
     };
     let misplaced = definition.get_arguments().filter(|flag| !flag.is_global_set()).find(is_given);
     if let Some(misplaced) = misplaced.and_then(clap::Arg::get_long).map(str::to_owned) {

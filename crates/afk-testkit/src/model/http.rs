@@ -39,11 +39,16 @@ pub(super) fn read(reader: &mut impl BufRead) -> io::Result<Option<Request>> {
 pub(super) fn stream(chunks: &[String], is_complete: bool) -> Vec<u8> {
     let mut text =
         "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n".to_owned();
-    text.extend(chunks.iter().map(|chunk| format!("{:x}\r\n{chunk}\r\n", chunk.len())));
+    text.extend(chunks.iter().map(|text| chunk(text)));
     if is_complete {
-        text += "0\r\n\r\n";
+        text += &chunk("");
     }
     text.into_bytes()
+}
+
+/// An empty one ends the response.
+pub(super) fn chunk(text: &str) -> String {
+    format!("{:x}\r\n{text}\r\n", text.len())
 }
 
 pub(super) fn error(status: u16, retry_after: Option<u64>, message: &str) -> Vec<u8> {

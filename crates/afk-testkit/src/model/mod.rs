@@ -7,6 +7,7 @@ mod request;
 use std::collections::VecDeque;
 use std::io::{self, BufReader, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
@@ -30,6 +31,8 @@ pub enum Step {
     Raw(String),
     /// Streams this text, then keeps the connection open and says no more.
     Stall(String),
+    /// Streams each piece of text as it is sent, in Chat Completions, until the sender is dropped.
+    Dictated(Arc<Mutex<Receiver<String>>>),
     /// Streams the start of a reply, then drops the connection.
     Cut,
     /// Sends nothing, not even headers.
@@ -72,6 +75,11 @@ impl Step {
         Self::Fail { status, retry_after, message: message.to_owned() }
     }
 
+    pub fn dictated() -> (Self, Sender<String>) {
+        let (sender, pieces) = channel();
+        (Self::Dictated(Arc::new(pieces.into())), sender)
+    }
+
     pub fn meanwhile(action: impl Fn() + Send + Sync + 'static) -> Self {
         Self::Meanwhile(Arc::new(action))
     }
@@ -80,6 +88,7 @@ impl Step {
 #[derive(Default)]
 struct State {
     script: VecDeque<Step>,
+    asides: VecDeque<Step>,
     /// Each request gets the step that its history has reached, however often it is sent.
     follows_history: bool,
     requests: Vec<Arc<Request>>,
@@ -121,6 +130,11 @@ impl ScriptedModel {
         (state.script, state.follows_history) = (steps.into_iter().collect(), true);
     }
 
+    /// Adds steps for the requests that offer no tools, such as one for a summary. With none left, those get "ok".
+    pub fn script_asides(&self, steps: impl IntoIterator<Item = Step>) {
+        self.state.lock().unwrap().asides.extend(steps);
+    }
+
     pub fn steps_left(&self) -> usize {
         self.state.lock().unwrap().script.len()
     }
@@ -156,7 +170,7 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         let step = match request::broken_pairing(&body) {
             Some(problem) => Step::fail(400, None, &problem),
             None if request.is_turn => next_step(state, &body),
-            None => Step::say("ok"),
+            None => state.lock().unwrap().asides.pop_front().unwrap_or_else(|| Step::say("ok")),
         };
         let response = respond(&step, &request, &body, state.lock().unwrap().requests.len());
         // Freeing a long history takes time, which must not count against the client.
@@ -167,6 +181,16 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         stream.write_all(&response)?;
         match step {
             Step::Cut => break,
+            Step::Dictated(pieces) => {
+                let event =
+                    |choice: Value| http::chunk(&format!("data: {}\n\n", json!({"choices": [choice]})));
+                for piece in pieces.lock().unwrap().iter() {
+                    stream.write_all(event(json!({"delta": {"content": piece}})).as_bytes())?;
+                }
+                stream.write_all(
+                    (event(json!({"delta": {}, "finish_reason": "stop"})) + &http::chunk("")).as_bytes(),
+                )?;
+            }
             Step::Stall(_) | Step::Silence => return io::copy(&mut reader, &mut io::sink()).map(drop),
             _ => {}
         }
@@ -205,6 +229,7 @@ fn respond(step: &Step, request: &Request, body: &Value, number: usize) -> Vec<u
         },
         Step::Raw(text) => http::stream(std::slice::from_ref(text), true),
         Step::Stall(text) => http::stream(std::slice::from_ref(text), false),
+        Step::Dictated(_) => http::stream(&[], false),
         Step::Cut => http::stream(&events(Reply::Text("This reply is cut")).unwrap_or_default()[..3], false),
         Step::Fail { status, retry_after, message } => http::error(*status, *retry_after, message),
         Step::Silence | Step::Meanwhile(_) => Vec::new(),

@@ -48,16 +48,18 @@ fn stream_json_gives_every_event_in_order_and_then_the_result() {
         "turn_started",
         "user_message",
         "reply",
+        "snapshotted",
         "tool_result",
         "text_delta",
         "reply",
+        "files_changed",
         "turn_ended",
         "result",
     ];
     assert_eq!(kinds, expected);
     assert_eq!(
         lines.iter().filter_map(|line| line["seq"].as_u64()).collect::<Vec<_>>(),
-        [1, 2, 3, 4, 5, 6, 7]
+        [1, 2, 3, 4, 5, 6, 7, 8, 9]
     );
 }
 

@@ -5,7 +5,9 @@
 
 #![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "tests")]
 
+mod attachments;
 mod chat;
+mod compaction;
 mod crashes;
 #[cfg(feature = "e2e")]
 mod e2e;
@@ -13,6 +15,8 @@ mod files;
 #[cfg(feature = "e2e-full")]
 mod full;
 mod landing;
+mod repl;
+mod sessions;
 mod settings;
 mod shell;
 mod ship;

@@ -152,17 +152,3 @@ fn a_spent_quota_waits_and_a_bad_key_fails_and_neither_is_retried() {
     assert_lacks(&refused.stderr, DUMMY_KEY);
     assert_eq!(world.model.requests().len(), 2);
 }
-
-#[test]
-fn an_overflow_shrinks_the_prompt_in_stages_with_no_model() {
-    let world = world();
-    let overflow = || Step::fail(400, None, "prompt is too long: 300000 tokens > 200000 maximum");
-    let print = |word: &str| Step::bash(&format!("yes {word} | head -n 500"));
-
-    let told = results(&world, &[], [print("old"), print("new"), overflow()]);
-    assert!(told[0].contains("removed to make room") && told[1].starts_with("new"));
-
-    world.model.script([overflow(), overflow()]);
-    world.afk(&["chat", "--continue", "More"]).exits(1).says("prompt is too long");
-    assert_has(&world.model.last_request().results()[1], "removed to make room");
-}

@@ -2,6 +2,7 @@
 
 mod aimock;
 mod guard;
+mod repl;
 mod sandbox;
 mod toolchains;
 
