@@ -118,6 +118,15 @@ impl Link {
         self.status.borrow().clone()
     }
 
+    /// The log's end, once a session that was cut short has recorded what became of its files.
+    pub(crate) async fn settled_position(&self) -> Position {
+        let _ = self
+            .status()
+            .wait_for(|now| now.standing.snapshot.is_none() || now.standing.phase.is_busy())
+            .await;
+        self.position()
+    }
+
     pub(crate) fn position(&self) -> Position {
         Position { session: self.id().clone(), seq: self.status.borrow().standing.seq }
     }

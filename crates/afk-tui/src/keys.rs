@@ -105,6 +105,7 @@ impl View {
             Some(_) => matches!(self.modal, Modal::Replying(_)),
             None => !self.is_busy(),
         };
+        self.typed_at = (!is_free).then(Instant::now);
         let queue = self.status.standing.queue.clone();
         match self.composer.take() {
             Some(draft) => {

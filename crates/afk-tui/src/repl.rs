@@ -64,6 +64,8 @@ struct Repl {
 
 struct Doing {
     action: Action,
+    /// It was chosen in a menu, which closes once it is done.
+    is_a_choice: bool,
     since: Instant,
     task: AbortOnDropHandle<Result<Response, DaemonError>>,
 }
@@ -172,7 +174,9 @@ impl Repl {
             if let Some(action) = self.view.actions.pop_front() {
                 let (link, performed) = (self.link.clone(), action.clone());
                 let task = AbortOnDropHandle::new(tokio::spawn(async move { link.perform(performed).await }));
-                self.doing = Some(Doing { action, since: Instant::now(), task });
+                let is_shift_tab = matches!(action, Action::Send(SessionCommand::Set { .. }));
+                let is_a_choice = !self.view.pickers.is_empty() && !is_shift_tab;
+                self.doing = Some(Doing { action, is_a_choice, since: Instant::now(), task });
             } else if let Some(key) = self.keys.pop_front() {
                 self.press(key, signals).await?;
             } else {
@@ -180,7 +184,7 @@ impl Repl {
             }
         }
         self.complete_path();
-        Ok(self.view.follow_status())
+        Ok(self.view.follow_status(self.doing.is_none()))
     }
 
     async fn press(&mut self, key: Key, signals: &mut Signals) -> Result<(), ReplError> {
@@ -217,9 +221,10 @@ impl Repl {
     }
 
     async fn conclude(&mut self, outcome: Result<Response, DaemonError>) -> Result<(), ReplError> {
-        let (Some(Doing { action, .. }), view) = (self.doing.take(), &mut self.view) else { return Ok(()) };
-        let is_aside = matches!(&action, Action::Send(SessionCommand::Set { .. }));
-        if !is_aside && !matches!(outcome, Ok(Response::Menu(_))) {
+        let (Some(Doing { action, is_a_choice, .. }), view) = (self.doing.take(), &mut self.view) else {
+            return Ok(());
+        };
+        if is_a_choice && !matches!(outcome, Ok(Response::Menu(_))) {
             view.pickers.clear();
         }
         match outcome {
@@ -231,7 +236,7 @@ impl Repl {
             },
             Ok(Response::Draft(message)) => {
                 view.composer.restore(message);
-                if let Modal::Request(call) = &view.modal {
+                if let (true, Modal::Request(call)) = (is_a_choice, &view.modal) {
                     view.modal = Modal::Replying(call.clone());
                 }
             }
@@ -241,7 +246,9 @@ impl Repl {
             }
             Err(error) => {
                 view.transcript.error(&error.to_string());
-                view.modal = Modal::None;
+                if is_a_choice {
+                    view.modal = Modal::None;
+                }
                 // A command is in the history. A message may be long, and is not lost.
                 if let Action::Submit(draft, _) = action
                     && Slash::split(&draft.text)

@@ -77,7 +77,7 @@ impl View {
     }
 
     /// Opens and closes the menus that follow from the session's state. Returns when to look again, if one is due.
-    pub(crate) fn follow_status(&mut self) -> Option<Instant> {
+    pub(crate) fn follow_status(&mut self, may_open: bool) -> Option<Instant> {
         self.busy_since = self.is_busy().then(|| self.busy_since.unwrap_or_else(Instant::now));
         self.next_mode.take_if(|(mode, due)| due.is_none() && *mode == self.status.standing.mode);
         let is_over = match &self.modal {
@@ -91,10 +91,11 @@ impl View {
             (self.modal, self.pickers) = (Modal::None, Vec::new());
         }
 
-        let (call, request) =
-            self.open_request().filter(|_| self.modal == Modal::None && self.pickers.is_empty())?;
+        let (call, request) = self
+            .open_request()
+            .filter(|_| may_open && self.modal == Modal::None && self.pickers.is_empty())?;
         let menu = request.menu(call, self.status.standing.mode_after_plan)?;
-        let due = self.typed_at.filter(|_| !self.composer.is_empty()).map(|typed| typed + TYPING_PAUSE);
+        let due = self.typed_at.map(|typed| typed + TYPING_PAUSE);
         if due.is_some_and(|due| due > Instant::now()) {
             return due;
         }

@@ -80,7 +80,7 @@ impl Link {
     }
 
     pub(super) async fn diff(&self) -> Outcome {
-        let steps = Ledger::read(&self.daemon.store, None, &self.position()).await?.steps();
+        let steps = Ledger::read(&self.daemon.store, None, &self.settled_position().await).await?.steps();
         let (mut files, mut patches) = (Vec::new(), Vec::new());
         for step in &steps {
             let (changed, patch) = self.daemon.snapshots()?.describe(step).await?;

@@ -95,7 +95,7 @@ impl Link {
 
     pub(super) async fn fork(&self, name: &str) -> Outcome {
         self.require_idle().and(self.require_begun())?;
-        let (from, standing) = (self.position(), self.now().standing);
+        let (from, standing) = (self.settled_position().await, self.now().standing);
         if !name.is_empty() && self.daemon.named(name).await?.is_some() {
             return Err(DaemonError::refused("a session already has that name"));
         }

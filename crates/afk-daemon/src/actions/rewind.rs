@@ -60,7 +60,7 @@ impl Link {
     }
 
     pub(super) async fn preview_rewind(&self, to: Position, message: Option<UserMessage>) -> Outcome {
-        let ledger = Ledger::read(&self.daemon.store, Some(&to), &self.position()).await?;
+        let ledger = Ledger::read(&self.daemon.store, Some(&to), &self.settled_position().await).await?;
         let reversals = match ledger.is_empty() {
             true => Vec::new(),
             false => ledger.reversals_now(&self.daemon.snapshots()?).await?.1,

@@ -15,7 +15,7 @@ const NOTHING: &str = "this session has no change that is not already on the bra
 impl Link {
     pub(super) async fn preview_ship(&self, arguments: &str) -> Outcome {
         self.require_idle()?;
-        let (daemon, position) = (&self.daemon, self.position());
+        let (daemon, position) = (&self.daemon, self.settled_position().await);
         let mut ledger = Ledger::unshipped(&daemon.store, &position).await?;
         if ledger.is_empty() {
             return Err(DaemonError::refused(NOTHING));
