@@ -80,6 +80,11 @@ impl LocalDaemon {
                 Some(path) if self.is_short_and_ours(&path) && texts.len() < MOST_ATTACHED => {
                     texts.push(path)
                 }
+                None if *is_marked && is_media(Path::new(word)) && locate(word).is_none() => {
+                    return Err(DaemonError::refused(format!(
+                        "there is no file {word} to attach; leave out the @ to only name it"
+                    )));
+                }
                 _ => {}
             }
         }

@@ -1,8 +1,8 @@
 //! One turn of a session in the user's own working tree, with nobody there to ask.
 
 use afk_protocol::{
-    Answer, Delta, Queued, SessionCommand, SessionEvent, SessionId, Setting, Spend, TurnEnd, Update,
-    UserMessage, random_name,
+    Answer, Delta, PermissionMode, Phase, Queued, SessionCommand, SessionEvent, SessionId, Setting, Spend,
+    TurnEnd, Update, UserMessage, random_name,
 };
 use afk_session::{Conversation, Purpose, Session, Terms, Timing};
 use afk_store::{Lease, Resource};
@@ -14,8 +14,9 @@ pub struct Chat {
     pub session: Continuation,
     /// With none, an interrupted turn is finished.
     pub message: Option<UserMessage>,
-    /// Overrules both the settings and the model that the session last used.
+    /// These overrule both the settings and what the session last had.
     pub model: Option<String>,
+    pub mode: Option<PermissionMode>,
 }
 
 pub struct ChatEnd {
@@ -56,7 +57,15 @@ impl LocalDaemon {
         let model = self.model(chat.model.as_deref().or(listing.standing.model.as_deref()))?;
 
         let id = listing.entry.id.clone();
-        let lease = match self.wait_for_turn(&id, chat.message.as_ref(), &model.name, &stop).await? {
+        let lease = match self
+            .wait_for_turn(
+                &id,
+                chat.message.as_ref(),
+                (&model.name, chat.mode.unwrap_or(settings.permission_mode)),
+                &stop,
+            )
+            .await?
+        {
             Waited::Free(lease) => lease,
             Waited::Served(ended) => return Ok(Some(ended)),
             Waited::Cancelled => return Ok(None),
@@ -64,9 +73,13 @@ impl LocalDaemon {
         let mut session =
             Session::hold(&self.store, lease, listing.entry, self.observer.clone(), stop).await?;
         self.keep_snapshots(&mut session, Timing::WhenNeeded);
-        // The mode is never inherited, so that resuming cannot turn the sandbox off unasked.
-        let (mode, ceiling) =
-            (settings.permission_mode, settings.limits.allowance().after(&session.standing().spend));
+        // The mode is not inherited, so that resuming cannot turn the sandbox off unasked. But an answer to a plan
+        // is no approval of it.
+        let standing = session.standing();
+        let is_planning = standing.mode == PermissionMode::Plan && standing.phase == Phase::WaitingForYou;
+        let mode =
+            chat.mode.unwrap_or(if is_planning { PermissionMode::Plan } else { settings.permission_mode });
+        let ceiling = settings.limits.allowance().after(&standing.spend);
         let terms = Terms { model: model.name.clone(), mode, ceiling };
         let agent = self.agent(model, self.in_place(&workdir, mode), Purpose::Answer).await?;
         if let Some(name) = name {
@@ -89,7 +102,7 @@ impl LocalDaemon {
         &self,
         id: &SessionId,
         message: Option<&UserMessage>,
-        model: &str,
+        (model, mode): (&str, PermissionMode),
         stop: &CancellationToken,
     ) -> Result<Waited, DaemonError> {
         let log = Resource::Session(id);
@@ -99,18 +112,17 @@ impl LocalDaemon {
         };
         (self.observer)(Update::Live(Delta::Waiting { what: "this session" }));
         let mut standing = Conversation::read_standing(&self.store, id).await?;
-        let has_same_terms =
-            standing.mode == self.config.settings.permission_mode && standing.model.as_deref() == Some(model);
+        let has_same_terms = standing.mode == mode && standing.model.as_deref() == Some(model);
         let handed = message.filter(|_| has_same_terms);
         if let Some(message) = handed.cloned() {
-            let command = match standing.phase.is_busy() {
+            let command = match standing.phase.is_busy() || standing.phase == Phase::WaitingForYou {
                 true => SessionCommand::Queue(Queued { message, is_urgent: false }),
                 false => SessionCommand::Say(message),
             };
             self.store.post(log, &command).await?;
         }
 
-        let mut is_ours = false;
+        let (mut is_ours, mut is_taken_back) = (false, false);
         loop {
             let Some(is_there) = stop.run_until_cancelled(holder.changed()).await else {
                 if let Some(key) = handed.and_then(|message| message.key.clone()) {
@@ -123,6 +135,9 @@ impl LocalDaemon {
             let has_left = !is_there || !self.store.still_holds(log, &holder).await?;
             for record in self.store.events(log, standing.seq).await? {
                 standing.apply(&record);
+                if let SessionEvent::Unqueued { key } = &record.event {
+                    is_taken_back |= handed.is_some_and(|ours| ours.key.as_ref() == Some(key));
+                }
                 if let SessionEvent::UserMessage(heard)
                 | SessionEvent::Answered { answer: Answer::Reply(heard), .. } = &record.event
                 {
@@ -134,6 +149,17 @@ impl LocalDaemon {
                 if let (true, SessionEvent::TurnEnded { end }) = (is_ours, record.event) {
                     let (session, model) = (id.clone(), model.to_owned());
                     return Ok(Waited::Served(ChatEnd { session, model, end, spend: standing.spend }));
+                }
+            }
+            if let (false, false, Some(key)) =
+                (is_ours, has_left, handed.and_then(|message| message.key.clone()))
+            {
+                let is_queued = standing.queue.iter().any(|queued| queued.message.key.as_ref() == Some(&key));
+                if is_taken_back
+                    || is_queued && matches!(standing.phase, Phase::Halted | Phase::WaitingForYou)
+                {
+                    self.store.post(log, &SessionCommand::Unqueue { key }).await?;
+                    return Err(DaemonError::SessionInHand);
                 }
             }
             if has_left {

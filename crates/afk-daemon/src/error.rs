@@ -29,6 +29,9 @@ pub enum DaemonError {
     #[error("`{0}` could mean more than one session")]
     AmbiguousSession(String),
 
+    #[error("that session is open in another process, and waits for the person there; nothing was sent")]
+    SessionInHand,
+
     /// Something that a person asked for cannot be done. The text says why, and what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -15,7 +15,7 @@ pub(crate) struct Host {
     pub daemon: LocalDaemon,
     pub agent: Native,
     pub entry: SessionEntry,
-    /// What the session is set to when this process becomes its owner.
+    /// What the session is set to, if this process owns it from the start.
     pub model: String,
     pub mode: PermissionMode,
     pub name: Option<String>,
@@ -29,7 +29,7 @@ pub(crate) enum Seat {
 }
 
 impl Host {
-    pub(crate) async fn take_seat(&self) -> Result<Seat, StoreError> {
+    pub(crate) async fn take_seat(&self, is_opening: bool) -> Result<Seat, StoreError> {
         let LocalDaemon { store, observer, config, .. } = &self.daemon;
         let lease = match store.try_lease(Resource::Session(&self.entry.id)).await? {
             Ok(lease) => lease,
@@ -47,13 +47,17 @@ impl Host {
         let outside_plans = [self.mode, config.settings.permission_mode]
             .into_iter()
             .find(|mode| *mode != PermissionMode::Plan);
-        let modes = [outside_plans.unwrap_or_default(), self.mode];
-        if [standing.mode_after_plan, standing.mode] != modes {
+        let (opening, current) =
+            ([outside_plans.unwrap_or_default(), self.mode], [standing.mode_after_plan, standing.mode]);
+        // Taking over changes nothing, except that it does not inherit bypass.
+        let inherit = |mode| if mode == PermissionMode::BypassPermissions { opening[0] } else { mode };
+        let modes = if is_opening { opening } else { current.map(inherit) };
+        if modes != current {
             for mode in modes {
                 session.set(Setting::Mode(mode)).await?;
             }
         }
-        if standing.model.as_ref() != Some(&self.model) {
+        if standing.model.as_ref().is_none_or(|model| is_opening && *model != self.model) {
             session.set(Setting::Model(self.model.clone())).await?;
         }
         if let (Some(name), None) = (self.name.clone(), standing.name) {
@@ -72,7 +76,7 @@ impl Host {
             self.agent.close().await;
             match left {
                 Ok(()) | Err(StoreError::Fenced(_)) if !self.cancel.is_cancelled() => {
-                    seat = self.take_seat().await?
+                    seat = self.take_seat(false).await?
                 }
                 left => return Ok(left?),
             }
@@ -118,7 +122,7 @@ impl Host {
             Chore::Summarise { focus } => self.agent.summarise(session, &focus).await,
             Chore::ClearResults => self.agent.clear_results(session).await,
             Chore::Shell { command } => self.agent.run_for_user(session, &command).await,
-            Chore::Rewind { to, what, overwrite } => session.rewind(to, what, &overwrite).await,
+            Chore::Rewind { to, what, overwrite, .. } => session.rewind(to, what, &overwrite).await,
             Chore::Ship(shipment) => self.ship(session, shipment).await,
         }
     }

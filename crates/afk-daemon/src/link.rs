@@ -81,7 +81,7 @@ impl LocalDaemon {
             reports,
             cancel: cancel.clone(),
         };
-        let seat = host.take_seat().await?;
+        let seat = host.take_seat(true).await?;
 
         let opened_at = Position { session: entry.id.clone(), seq: status.borrow().standing.seq };
         let (is_following, paths) =

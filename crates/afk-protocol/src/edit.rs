@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 #[serde(transparent)]
 pub struct Version(pub String);
 
+impl Version {
+    pub fn mode(&self) -> &str {
+        self.0.split_once(' ').unwrap_or_default().0
+    }
+
+    pub fn object(&self) -> &str {
+        self.0.split_once(' ').unwrap_or_default().1
+    }
+}
+
 /// A side with no version has no such file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileEdit {

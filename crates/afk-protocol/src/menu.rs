@@ -81,7 +81,7 @@ pub struct Menu {
     pub title: String,
     pub body: Vec<Part>,
     /// The change in full, for a person who asks to see it.
-    pub patch: Option<Part>,
+    pub patch: Vec<Part>,
     pub choices: Vec<Choice>,
     /// The choice to start on.
     pub selected: usize,

@@ -34,16 +34,6 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn masked(mut self, mask: impl Fn(&str) -> String) -> Self {
-        if let Self::Question { question: text }
-        | Self::Plan { plan: text }
-        | Self::Command { command: text, .. } = &mut self
-        {
-            *text = mask(text);
-        }
-        self
-    }
-
     /// What allowing it for longer than once would grant.
     pub fn grant(&self) -> Option<Grant> {
         match self {

@@ -75,6 +75,8 @@ pub enum Chore {
         to: Position,
         what: Rewinding,
         overwrite: Vec<String>,
+        /// `to` is where the session stood before an earlier rewind.
+        is_undo: bool,
     },
     Ship(Shipment),
 }
@@ -178,11 +180,10 @@ pub enum SessionEvent {
         tree: TreeId,
         edits: Vec<FileEdit>,
     },
-    /// The session is again as it was at `to`. Rewinding to the event `from` undoes this.
+    /// The session is again as it was at `to`.
     Rewound {
         to: Position,
         what: Rewinding,
-        from: u64,
     },
     ShellRan {
         command: String,

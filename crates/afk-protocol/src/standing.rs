@@ -124,7 +124,9 @@ impl Standing {
             SessionEvent::Rewound { what: Rewinding::Both | Rewinding::Conversation, .. } => {
                 self.phase_after_chore = Phase::Halted;
             }
-            SessionEvent::StopRequested => self.phase = Phase::Stopping,
+            SessionEvent::StopRequested => {
+                self.phase = if self.phase.is_busy() { Phase::Stopping } else { Phase::Halted }
+            }
             SessionEvent::ChoreEnded { error: None } if self.phase == Phase::Working => {
                 self.phase = self.phase_after_chore;
             }

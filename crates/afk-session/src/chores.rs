@@ -1,5 +1,8 @@
 //! The work that a session does between turns.
 
+use std::collections::HashSet;
+
+use afk_protocol::text::some_of;
 use afk_protocol::{Chore, FileEdit, Position, Rewinding, SessionEvent, TurnEnd};
 use afk_store::StoreError;
 
@@ -30,32 +33,28 @@ impl Session {
 
     /// Files that hold someone else's edits are left as they are, unless `overwrite` names them.
     pub async fn rewind(&mut self, to: Position, what: Rewinding, overwrite: &[String]) -> Result<(), Halt> {
-        let from = self.standing().seq;
-        if what != Rewinding::Conversation {
-            self.restore_files(&to, overwrite).await?;
+        let ledger = Ledger::read(&self.store, Some(&to), &self.position()).await?;
+        if what != Rewinding::Conversation && !ledger.is_empty() {
+            self.restore_files(&ledger, overwrite.iter().collect()).await?;
         }
-        self.record(SessionEvent::Rewound { to, what, from }).await?;
+        self.record(SessionEvent::Rewound { to, what }).await?;
 
         // The model must not go on believing in files that are not as it left them.
         let note = match what {
-            Rewinding::Both => return Ok(()),
             Rewinding::Files => {
                 "The user has put files back as they were earlier. Some of your changes are gone."
             }
-            Rewinding::Conversation => {
+            Rewinding::Conversation if !ledger.is_empty() => {
                 "The user has taken back later messages. Files may still hold changes from them."
             }
+            _ => return Ok(()),
         };
         Ok(self.record(SessionEvent::Note { text: note.to_owned() }).await?)
     }
 
-    async fn restore_files(&mut self, to: &Position, overwrite: &[String]) -> Result<(), Halt> {
+    async fn restore_files(&mut self, ledger: &Ledger, overwrite: HashSet<&String>) -> Result<(), Halt> {
         let source =
             self.undo.as_ref().ok_or_else(|| Halt::failed("this session keeps no snapshots"))?.snapshots();
-        let ledger = Ledger::read(&self.store, Some(to), &self.position()).await?;
-        if ledger.is_empty() {
-            return Ok(());
-        }
         let snapshots = source.get().map_err(Halt::failed)?;
         let (tree, reversals) = ledger.reversals_now(snapshots).await.map_err(Halt::failed)?;
         let wanted = reversals
@@ -65,14 +64,15 @@ impl Session {
 
         // With this snapshot the rewind can itself be undone, also if it is cut short.
         self.record(SessionEvent::Snapshotted { tree }).await?;
-        let blocked = snapshots.apply(&edits).await.map_err(Halt::failed)?;
+        let workdir = self.standing().workspace.clone().unwrap_or_default();
+        let blocked = snapshots.apply(&edits, &workdir).await.map_err(Halt::failed)?;
         edits.retain(|edit| !blocked.contains(&edit.path));
         let tree = snapshots.take().await.map_err(Halt::failed)?;
         self.record(SessionEvent::FilesChanged { tree, edits }).await?;
         if !blocked.is_empty() {
             self.warn(format!(
                 "Something else is in the way of {}, which was not restored.",
-                blocked.join(", ")
+                some_of(&blocked)
             ))
             .await?;
         }

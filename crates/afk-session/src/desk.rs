@@ -106,7 +106,7 @@ impl Desk {
         self.log.inbox().await
     }
 
-    async fn obey_all(&mut self) -> Result<(), StoreError> {
+    pub(crate) async fn obey_all(&mut self) -> Result<(), StoreError> {
         for posted in self.inbox().await? {
             self.obey(&posted).await?;
         }
@@ -124,8 +124,11 @@ impl Desk {
             SessionCommand::Queue(queued) => queue(queued),
             SessionCommand::Unqueue { key } => Some(SessionEvent::Unqueued { key }),
             SessionCommand::Set { setting } => Some(SessionEvent::Set { setting }),
+            // One that comes just too late for its turn must still hold the queue back.
             SessionCommand::Stop => {
-                (self.standing.phase == Phase::Working).then_some(SessionEvent::StopRequested)
+                let Standing { phase, queue, .. } = &self.standing;
+                (*phase == Phase::Working || *phase == Phase::Idle && !queue.is_empty())
+                    .then_some(SessionEvent::StopRequested)
             }
             SessionCommand::Do { .. } => Some(SessionEvent::Warning {
                 text: "That was not done, because the session was busy.".to_owned(),

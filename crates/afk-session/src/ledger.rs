@@ -1,6 +1,6 @@
 //! What a session has done to each file, and from that what to undo and what to ship.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use afk_protocol::{Author, FileEdit, Position, SessionEvent, TreeId, Version};
 use afk_store::{Store, StoreError};
@@ -8,6 +8,9 @@ use afk_workspace::WorkspaceError;
 use afk_workspace::git::{Snapshots, Step};
 
 use crate::lineage;
+
+/// Each costs several runs of git.
+const MOST_MERGED: usize = 100;
 
 type Versions = HashMap<String, Version>;
 
@@ -50,7 +53,10 @@ impl Ledger {
     }
 
     fn add(&mut self, edit: FileEdit) {
-        self.files.entry(edit.path.clone()).or_default().push(edit);
+        let edits = self.files.entry(edit.path.clone()).or_default();
+        // Whatever led back to an earlier version, such as `git checkout`, has discarded the edits since.
+        edits.truncate(edits.iter().position(|earlier| earlier.before == edit.before).unwrap_or(usize::MAX));
+        edits.push(edit);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -66,7 +72,36 @@ impl Ledger {
         let mut reversals = self.reversals(&snapshots.versions(&tree).await?);
         // A file that is there but in no snapshot has become ignored, and nothing could bring it back.
         reversals.retain(|Reversal { edit, .. }| edit.before.is_some() || !snapshots.has_file(&edit.path));
+        let mut is_needless = HashSet::new();
+        for reversal in reversals.iter_mut().filter(|reversal| reversal.is_contested).take(MOST_MERGED) {
+            if let Some(version) = self.without_own_lines(&reversal.edit, snapshots).await? {
+                is_needless.extend(
+                    (reversal.edit.before.as_ref() == Some(&version)).then(|| reversal.edit.path.clone()),
+                );
+                (reversal.edit.after, reversal.is_contested) = (Some(version), false);
+            }
+        }
+        reversals.retain(|reversal| !is_needless.contains(&reversal.edit.path));
         Ok((tree, reversals))
+    }
+
+    /// The file with the session's edits taken out and everyone else's left in, if the two can be told apart.
+    async fn without_own_lines(
+        &self,
+        reversal: &FileEdit,
+        snapshots: &Snapshots,
+    ) -> Result<Option<Version>, WorkspaceError> {
+        let edits = &self.files[&reversal.path];
+        let own = joined(edits);
+        let mut version = reversal
+            .before
+            .clone()
+            .filter(|_| !own.is_empty() && edits.iter().all(|edit| edit.by != Author::Both));
+        for edit in own.iter().rev() {
+            let Some(now) = version else { break };
+            version = snapshots.take_out(edit, &now).await?;
+        }
+        Ok(version)
     }
 
     fn reversals(&self, now: &Versions) -> Vec<Reversal> {
@@ -103,6 +138,7 @@ impl Ledger {
         });
         let is_shared = |(path, edits): &(&String, &Vec<FileEdit>)| {
             edits.iter().any(|edit| edit.by == Author::Both)
+                || joined(edits).len() > 1
                 || edits.last().is_some_and(|last| last.after.as_ref() != now.get(*path))
         };
         self.files.iter().filter(is_shared).map(|(path, _)| path.clone()).collect()
@@ -112,19 +148,25 @@ impl Ledger {
     pub fn steps(&self) -> Vec<Step> {
         let mut steps: Vec<Step> = Vec::new();
         for edits in self.files.values() {
-            let mut joined: Vec<FileEdit> = Vec::new();
-            for edit in edits.iter().filter(|edit| edit.by != Author::Other) {
-                match joined.last_mut().filter(|last| last.after == edit.before) {
-                    Some(last) => last.after.clone_from(&edit.after),
-                    None => joined.push(edit.clone()),
-                }
-            }
-            joined.retain(|edit| edit.before != edit.after);
+            let joined = joined(edits);
             steps.resize(steps.len().max(joined.len()), Vec::new());
             steps.iter_mut().zip(joined).for_each(|(step, edit)| step.push(edit));
         }
         steps
     }
+}
+
+/// The session's edits of one file, with those that follow straight on from each other made one.
+fn joined(edits: &[FileEdit]) -> Vec<FileEdit> {
+    let mut joined: Vec<FileEdit> = Vec::new();
+    for edit in edits.iter().filter(|edit| edit.by != Author::Other) {
+        match joined.last_mut().filter(|last| last.after == edit.before) {
+            Some(last) => last.after.clone_from(&edit.after),
+            None => joined.push(edit.clone()),
+        }
+    }
+    joined.retain(|edit| edit.before != edit.after);
+    joined
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod native;
 mod runtime;
 mod session;
 mod thread;
+mod traces;
 mod turn;
 mod undo;
 

@@ -5,6 +5,9 @@
 use afk_protocol::{Position, Record, Rewinding, SessionEvent, SessionId};
 use afk_store::{Resource, Store, StoreError, Stretch};
 
+/// In the order of the store's index on them.
+const MARKS: &[&str] = &["rewound", "forked", "compacted"];
+
 /// How far back to go.
 #[derive(Clone, Copy)]
 pub enum Reach {
@@ -19,23 +22,21 @@ pub async fn path(
     end: &Position,
     reach: Reach,
 ) -> Result<Vec<(SessionId, Stretch)>, StoreError> {
-    let marks: &[&str] = match reach {
-        Reach::LastCompaction => &["rewound", "forked", "compacted"],
-        Reach::Beginning => &["rewound", "forked"],
-    };
     let (mut stretches, mut end, mut unsearched) = (Vec::new(), end.clone(), end.seq);
     while end.seq > 0 {
-        let within = Stretch::after(0).through(unsearched).of_kinds(marks);
+        let within = Stretch::after(0).through(unsearched).of_kinds(MARKS);
         let mark = store.last_event(Resource::Session(&end.session), within).await?;
         let start = mark.as_ref().map_or(0, |mark| mark.seq - 1);
-        let earlier = match mark.map(|mark| mark.event) {
-            Some(SessionEvent::Rewound { what: Rewinding::Files, .. }) => {
+        let earlier = match (mark.map(|mark| mark.event), reach) {
+            (Some(SessionEvent::Rewound { what: Rewinding::Files, .. }), _)
+            | (Some(SessionEvent::Compacted(_)), Reach::Beginning) => {
                 unsearched = start;
                 continue;
             }
-            Some(SessionEvent::Rewound { to: earlier, .. } | SessionEvent::Forked { from: earlier, .. }) => {
-                earlier
-            }
+            (
+                Some(SessionEvent::Rewound { to: earlier, .. } | SessionEvent::Forked { from: earlier, .. }),
+                _,
+            ) => earlier,
             _ => Position { seq: 0, ..end.clone() },
         };
         stretches.push((end.session, Stretch::after(start).through(end.seq)));

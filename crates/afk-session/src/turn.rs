@@ -52,6 +52,7 @@ impl Session {
         self.desk.deadline = None;
         self.settle(false).await?;
         self.conclude_snapshot().await?;
+        self.desk.obey_all().await?;
         self.record(SessionEvent::TurnEnded { end: end.clone() }).await?;
         Ok(end)
     }

@@ -1,32 +1,21 @@
-//! Snapshots around a turn, and telling the session's changes from those that someone else made meanwhile.
+//! The snapshots around a turn.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::RangeInclusive;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use afk_protocol::{Author, PermissionMode, SessionEvent, TreeId};
 use afk_store::StoreError;
-use afk_workspace::WorkspaceError;
 use afk_workspace::git::Snapshots;
-use rustix::time::{ClockId, clock_gettime};
+use afk_workspace::{WorkspaceError, real_path};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::traces::{Traces, Writing};
 use crate::{Halt, Session};
 
 /// Starting git takes this thread for a moment, which the first request must not wait for.
 const HEAD_START: Duration = Duration::from_millis(50);
-/// Files are stamped from this clock, which lags the exact one.
-#[cfg(target_os = "linux")]
-const FILE_CLOCK: ClockId = ClockId::RealtimeCoarse;
-#[cfg(not(target_os = "linux"))]
-const FILE_CLOCK: ClockId = ClockId::Realtime;
-
-/// Seconds and nanoseconds.
-type Moment = (i64, i64);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
@@ -42,7 +31,14 @@ pub struct Undo {
     taking: Option<Taking>,
     /// Absent while no snapshot of this process's is open.
     traces: Option<Traces>,
-    has_failed: bool,
+    failure: Option<Failure>,
+}
+
+#[derive(PartialEq)]
+enum Failure {
+    ThisTurn,
+    /// The folder is one that cannot have snapshots.
+    ForGood,
 }
 
 type Opened = Result<Snapshots, String>;
@@ -58,43 +54,8 @@ impl Source {
 }
 
 struct Taking {
-    task: AbortOnDropHandle<(Moment, Result<TreeId, WorkspaceError>)>,
+    task: AbortOnDropHandle<(SystemTime, Result<TreeId, WorkspaceError>)>,
     is_needed: CancellationToken,
-}
-
-/// When the session's tools were at work, since the snapshot.
-#[derive(Default)]
-struct Traces {
-    snapshot: Moment,
-    commands: Vec<RangeInclusive<Moment>>,
-    /// The stamp that a file tool left on each file.
-    written: HashMap<PathBuf, Moment>,
-    /// The files that someone else had changed when a file tool came to them.
-    shared: HashSet<PathBuf>,
-}
-
-impl Traces {
-    fn is_ours(&self, path: &Path, stamp: Moment) -> bool {
-        // Some file systems keep only whole seconds.
-        let covers = |span: &RangeInclusive<Moment>| span.contains(&stamp) || stamp == (span.start().0, 0);
-        self.written.get(path) == Some(&stamp) || self.commands.iter().any(covers)
-    }
-
-    fn author(&self, path: &Path) -> Author {
-        let is_ours = stamp(path).map_or(!self.commands.is_empty(), |stamp| self.is_ours(path, stamp));
-        match (is_ours, self.written.contains_key(path)) {
-            (true, _) if !self.shared.contains(path) => Author::Session,
-            (false, false) => Author::Other,
-            _ => Author::Both,
-        }
-    }
-}
-
-/// A tool call that may change files, from its start.
-pub(crate) struct Writing {
-    started: Moment,
-    /// Absent for a command, which may change any.
-    file: Option<PathBuf>,
 }
 
 impl Undo {
@@ -109,7 +70,7 @@ impl Undo {
             timing,
             taking: None,
             traces: None,
-            has_failed: false,
+            failure: None,
         }
     }
 
@@ -128,16 +89,27 @@ impl Undo {
                 let _ = earlier.task.await;
             }
             need.run_until_cancelled(tokio::time::sleep(HEAD_START)).await;
-            (now(ClockId::Realtime), async { snapshots.get()?.take().await }.await)
+            (SystemTime::now(), async { snapshots.get()?.take().await }.await)
         }));
         self.taking.insert(Taking { task, is_needed })
+    }
+
+    /// Whether someone else has changed what the next call may write, since the snapshot.
+    async fn is_overtaken(&self, file: Option<&Path>) -> bool {
+        let (Some(traces), Ok(snapshots)) = (&self.traces, self.snapshots.get()) else { return false };
+        if file.is_some_and(|file| file.exists() && traces.is_foreign(file)) {
+            return true;
+        }
+        traces.has_been_quiet()
+            && snapshots.touched().await.is_ok_and(|paths| paths.iter().any(|path| traces.is_foreign(path)))
     }
 }
 
 impl Session {
     pub(crate) fn expect_changes(&mut self) {
         let may_write = self.standing().mode != PermissionMode::Plan;
-        if let Some(undo) = self.undo.as_mut().filter(|undo| !undo.has_failed) {
+        if let Some(undo) = self.undo.as_mut().filter(|undo| undo.failure != Some(Failure::ForGood)) {
+            undo.failure = None;
             match may_write && undo.timing == Timing::BesideTheRequest {
                 true => drop(undo.start()),
                 false => undo.taking = None,
@@ -147,48 +119,46 @@ impl Session {
 
     /// Waits for the turn's snapshot. `file` is the one that the call will write, if it writes only one.
     pub(crate) async fn begin_writing(&mut self, file: Option<PathBuf>) -> Result<Writing, Halt> {
-        let is_due = self.standing().snapshot.is_none() && self.standing().mode != PermissionMode::Plan;
-        if let Some(undo) = self.undo.as_mut().filter(|undo| is_due && !undo.has_failed) {
-            let taking = match &mut undo.taking {
-                Some(taking) => taking,
-                None => undo.start(),
-            };
-            taking.is_needed.cancel();
-            let taken = self.desk.attend(&mut taking.task).await?;
-            undo.taking = None;
-            match taken.map_err(Halt::failed)? {
-                (snapshot, Ok(tree)) => {
-                    undo.traces = Some(Traces { snapshot, ..Traces::default() });
-                    self.record(SessionEvent::Snapshotted { tree }).await?;
-                }
-                (_, Err(error)) => {
-                    undo.has_failed = true;
-                    self.warn(format!("Changes to this folder cannot be rewound: {error}")).await?;
-                }
+        if self.standing().snapshot.is_none() && self.standing().mode != PermissionMode::Plan {
+            self.await_snapshot().await?;
+        }
+        // Their change is recorded by itself first, so that the call's does not come to include it.
+        let file = file.map(real_path);
+        if let Some(undo) = &self.undo
+            && undo.is_overtaken(file.as_deref()).await
+        {
+            self.conclude_snapshot().await?;
+            self.await_snapshot().await?;
+        }
+        Ok(Writing::start(file))
+    }
+
+    async fn await_snapshot(&mut self) -> Result<(), Halt> {
+        let Some(undo) = self.undo.as_mut().filter(|undo| undo.failure.is_none()) else { return Ok(()) };
+        let taking = match &mut undo.taking {
+            Some(taking) => taking,
+            None => undo.start(),
+        };
+        taking.is_needed.cancel();
+        let taken = self.desk.attend(&mut taking.task).await?;
+        undo.taking = None;
+        match taken.map_err(Halt::failed)? {
+            (time, Ok(tree)) => {
+                undo.traces = Some(Traces::since(time));
+                Ok(self.record(SessionEvent::Snapshotted { tree }).await?)
+            }
+            (_, Err(error)) => {
+                let is_for_good = matches!(error, WorkspaceError::Refused(_));
+                undo.failure = Some(if is_for_good { Failure::ForGood } else { Failure::ThisTurn });
+                Ok(self.warn(format!("Changes to this folder cannot be rewound or shipped: {error}")).await?)
             }
         }
-
-        let file = file.map(real);
-        if let (Some(traces), Some(file)) = (self.traces(), &file)
-            && stamp(file).is_some_and(|stamp| stamp > traces.snapshot && !traces.is_ours(file, stamp))
-        {
-            traces.shared.insert(file.clone());
-        }
-        Ok(Writing { started: now(FILE_CLOCK), file })
     }
 
     pub(crate) fn end_writing(&mut self, writing: Writing, has_written: bool) {
-        let Some(traces) = self.traces() else { return };
-        match writing.file.map(real) {
-            Some(file) => {
-                traces.written.extend(stamp(&file).filter(|_| has_written).map(|stamp| (file, stamp)))
-            }
-            None => traces.commands.push(writing.started..=now(ClockId::Realtime)),
+        if let Some(traces) = self.undo.as_mut().and_then(|undo| undo.traces.as_mut()) {
+            traces.add(writing, has_written);
         }
-    }
-
-    fn traces(&mut self) -> Option<&mut Traces> {
-        self.undo.as_mut()?.traces.as_mut()
     }
 
     /// Records what has changed since the open snapshot, if there is one. After a crash nobody knows by whom.
@@ -201,10 +171,9 @@ impl Session {
             let snapshots = snapshots.get()?;
             let tree = snapshots.take().await?;
             let mut edits = snapshots.edits(&before, &tree).await?;
-            for edit in &mut edits {
-                edit.by = traces
-                    .as_ref()
-                    .map_or(Author::Both, |traces| traces.author(&snapshots.root().join(&edit.path)));
+            match traces {
+                Some(traces) => traces.attribute(&mut edits, snapshots.root()),
+                None => edits.iter_mut().for_each(|edit| edit.by = Author::Both),
             }
             Ok::<_, WorkspaceError>((edits, tree))
         };
@@ -217,18 +186,4 @@ impl Session {
         };
         self.record(SessionEvent::FilesChanged { tree, edits }).await
     }
-}
-
-fn now(clock: ClockId) -> Moment {
-    let time = clock_gettime(clock);
-    (time.tv_sec, time.tv_nsec)
-}
-
-/// When the file last changed in any way. Unlike its modification time, no program can set this.
-fn stamp(path: &Path) -> Option<Moment> {
-    path.symlink_metadata().ok().map(|metadata| (metadata.ctime(), metadata.ctime_nsec()))
-}
-
-fn real(path: PathBuf) -> PathBuf {
-    path.canonicalize().unwrap_or(path)
 }

@@ -9,6 +9,9 @@ CREATE TABLE events (
     PRIMARY KEY (stream, seq)
 );
 
+-- The events at which a conversation's path turns.
+CREATE INDEX marks ON events (stream, seq) WHERE kind IN ('rewound', 'forked', 'compacted');
+
 -- Commands on their way to a stream's owner. Here `at` is in microseconds, to keep a sender's order.
 CREATE TABLE inbox (
     stream TEXT NOT NULL,

@@ -8,8 +8,8 @@ use crate::{Store, StoreError};
 
 /// PostgreSQL refuses to index much more in one value.
 const MAX_PASSAGE_BYTES: usize = 256 << 10;
-/// In bytes. Anything shorter starts a word in nearly every session.
-const SHORTEST_TERM: usize = 3;
+/// In bytes. Anything shorter starts a word in nearly every session, so it must be a whole word.
+const SHORTEST_PREFIX: usize = 3;
 const MAX_TERMS: usize = 12;
 
 /// The searchable text of one event.
@@ -74,7 +74,7 @@ fn words(text: &str) -> Vec<String> {
 pub(crate) struct Term {
     /// For `LIKE`, with `!` as the escape.
     pub pattern: String,
-    /// Its words in a row, the last perhaps unfinished. Absent if it is too short to search for.
+    /// Its words in a row, the last perhaps unfinished. Absent if it has no word.
     pub phrase: Option<String>,
 }
 
@@ -83,14 +83,13 @@ impl Store {
         let term = |typed: &str| {
             let literal = typed.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
             let words = words(typed);
-            let phrase = match self.engine {
-                Engine::Sqlite => format!("\"{}\" *", words.join(" ")),
-                Engine::Postgres => format!("{}:*", words.join(" <-> ")),
+            let phrase = match (self.engine, words.concat().len() >= SHORTEST_PREFIX) {
+                (Engine::Sqlite, is_prefix) => {
+                    format!("\"{}\"{}", words.join(" "), if is_prefix { " *" } else { "" })
+                }
+                (Engine::Postgres, is_prefix) => words.join(" <-> ") + if is_prefix { ":*" } else { "" },
             };
-            Term {
-                pattern: format!("%{literal}%"),
-                phrase: (words.concat().len() >= SHORTEST_TERM).then_some(phrase),
-            }
+            Term { pattern: format!("%{literal}%"), phrase: (!words.is_empty()).then_some(phrase) }
         };
         query.split_whitespace().take(MAX_TERMS).map(term).collect()
     }

@@ -238,7 +238,7 @@ async fn sessions_are_found_by_any_words_that_were_said_in_them() {
     session(&store, SessionEntry { run: Some(RunId::random()), ..entry("work") }, &["retry"]).await;
 
     assert_eq!(found(&store, "RETR").await, ["one", "two"]);
-    assert_eq!(found(&store, "backoff retry_del überlauf.rs").await, ["one"]);
+    assert_eq!(found(&store, "backoff in retry_del überlauf.rs").await, ["one"]);
     assert_eq!(found(&store, "重试").await, ["two"]);
     assert_eq!(found(&store, "%").await, ["two"]);
     assert!(found(&store, "delay_retry").await.is_empty());

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use afk_config::{Config, GrantFile};
 use afk_protocol::{Grant, PermissionMode, Request};
-use afk_workspace::{Started, Workspace, Workspaces, credential_stores, is_protected};
+use afk_workspace::{Started, Workspace, Workspaces, credential_stores, is_protected, real_path};
 
 use crate::commands::{Verdict, judge};
 use crate::tools::Refusal;
@@ -70,7 +70,8 @@ impl Permissions {
 
     /// With links resolved, as the paths that they are compared with are.
     pub(crate) fn credential_stores(&self) -> &[PathBuf] {
-        self.credential_stores.get_or_init(|| credential_stores(&self.config).into_iter().map(real).collect())
+        self.credential_stores
+            .get_or_init(|| credential_stores(&self.config).into_iter().map(real_path).collect())
     }
 
     pub(crate) async fn permit(
@@ -150,7 +151,8 @@ impl Permissions {
         let path = workspace.resolve(in_temp.as_deref().unwrap_or(named)).await?;
 
         let grants = plan.configured_grants(&self.config);
-        let granted = grants.write.into_iter().chain(grants.read.into_iter().filter(|_| !is_write)).map(real);
+        let granted =
+            grants.write.into_iter().chain(grants.read.into_iter().filter(|_| !is_write)).map(real_path);
         let added = folders(consent.grants).into_iter().filter(|_| !(is_write && runs_programs(&path)));
         let roots: Vec<PathBuf> = granted.chain(added).chain([plan.root.clone()]).chain(home).collect();
         let root =
@@ -189,7 +191,7 @@ impl Permissions {
 
     /// The path's folder, unless that is as wide as the home folder.
     fn widest_grant(&self, path: &Path, is_write: bool) -> Option<Grant> {
-        let home = real(self.config.dirs.home.clone());
+        let home = real_path(self.config.dirs.home.clone());
         let folder = if path.is_dir() { path } else { path.parent()? };
         let top = [folder, path].into_iter().find(|top| !home.starts_with(top))?.to_owned();
         match is_write {
@@ -232,7 +234,8 @@ impl Permissions {
         };
         let refusal =
             refuse(&reason, &format!("{advice} ({remedy} allows it). Find another way, or ask the user."));
-        let request = Request::Command { command: command.to_owned(), reason, is_unsandboxed };
+        let request =
+            Request::Command { command: self.config.secrets().mask(command), reason, is_unsandboxed };
         let grant = request.grant();
         self.require(request, consent, |granted| Some(granted) == grant.as_ref(), || refusal)
     }
@@ -249,7 +252,6 @@ impl Permissions {
             return Err(refusal().into());
         }
         let lasting = GrantFile::new(&self.config).read().map_err(|error| format!("Refused: {error}"))?;
-        let request = request.masked(|text| self.config.secrets().mask(text));
         match consent.approved == Some(&request) || consent.grants.iter().chain(&lasting).any(covers) {
             true => Ok(()),
             false if self.is_attended => Err(Hold::Ask(request)),
@@ -265,7 +267,11 @@ impl Permissions {
             Request::Plan { .. } if !self.is_attended => {
                 "Nobody is here to approve a plan. Give it as your answer.".into()
             }
-            request => Hold::Ask(request.masked(|text| self.config.secrets().mask(text))),
+            Request::Plan { plan } => Hold::Ask(Request::Plan { plan: self.config.secrets().mask(&plan) }),
+            Request::Question { question } => {
+                Hold::Ask(Request::Question { question: self.config.secrets().mask(&question) })
+            }
+            request => Hold::Ask(request),
         }
     }
 }
@@ -309,8 +315,4 @@ pub(crate) fn folders(grants: &[Grant]) -> Vec<PathBuf> {
 /// A repository's hooks and settings, which no grant for its folder was meant to cover.
 fn runs_programs(path: &Path) -> bool {
     path.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git"))
-}
-
-fn real(path: PathBuf) -> PathBuf {
-    path.canonicalize().unwrap_or(path)
 }

@@ -197,7 +197,12 @@ impl Editor {
         {
             let (number, total) =
                 (self.before_cursor().matches('\n').count() + 1, self.text.matches('\n').count() + 1);
-            lines.push(margin.and(&format!("line {number} of {total}"), QUIET));
+            let place = if total > 1 {
+                format!("line {number} of {total}")
+            } else {
+                format!("{} characters", self.text.chars().count())
+            };
+            lines.push(margin.and(&place, QUIET));
         }
         Frame { lines, cursor: (own - first, lead.width() + width(&self.text[rows[own].start..self.cursor])) }
     }

@@ -28,7 +28,7 @@ impl View {
             Key::Ctrl('z') => return Some(Errand::Suspend),
             Key::Ctrl('l') => return Some(Errand::Repaint),
             Key::BackTab => self.cycle_mode(),
-            _ if !self.pickers.is_empty() => self.press_in_picker(key),
+            _ if self.offer_to_picker(key) => {}
             // Ctrl+E arrives as End.
             Key::End if armed == Some(Armed::Chord) => return Some(Errand::OpenEditor),
             Key::Ctrl('d') if self.composer.is_empty() && !self.is_busy() => self.slash(Slash::Exit),
@@ -76,6 +76,21 @@ impl View {
         }
     }
 
+    /// Returns whether a menu has taken the key. A request's menu leaves words to the composer.
+    fn offer_to_picker(&mut self, key: &Key) -> bool {
+        let Some(picker) = self.pickers.last_mut() else { return false };
+        let is_request = picker.menu.on_cancel.is_some();
+        match (key, picker.has_keyboard) {
+            (Key::Text(text) | Key::Paste(text), true) if is_request && text.parse::<u8>().is_err() => {
+                picker.has_keyboard = false
+            }
+            (_, true) | (Key::Esc, false) => self.press_in_picker(key),
+            (Key::Tab | Key::Up | Key::Down, false) => picker.has_keyboard = true,
+            _ => {}
+        }
+        *key == Key::Esc || self.pickers.last().is_none_or(|picker| picker.has_keyboard)
+    }
+
     fn press_in_picker(&mut self, key: &Key) {
         if self.modal == Modal::Interrupt && *key == Key::Ctrl('c') {
             return self.act(Action::Cancel);
@@ -83,7 +98,7 @@ impl View {
         match self.pickers.last_mut().map_or(Pick::Nothing, |picker| picker.press(key)) {
             Pick::Nothing => {}
             Pick::Search(action) | Pick::Chosen(action) => self.act(action),
-            Pick::Show(part) => self.transcript.show(parts::render(&[part], self.transcript.columns)),
+            Pick::Show(shown) => self.transcript.show(parts::render(&shown, self.transcript.columns)),
             Pick::Cancelled => match self.pickers.pop().and_then(|picker| picker.menu.on_cancel) {
                 Some(action) => self.act(action),
                 None if self.modal == Modal::Interrupt => self.modal = Modal::None,
@@ -108,6 +123,7 @@ impl View {
         self.typed_at = (!is_free).then(Instant::now);
         let queue = self.status.standing.queue.clone();
         match self.composer.take() {
+            Some(draft) if draft.text == "?" => self.slash(Slash::Help),
             Some(draft) => {
                 if Slash::split(&draft.text).is_some() {
                     self.transcript.typed("› ", &draft.text);

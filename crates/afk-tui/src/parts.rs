@@ -16,7 +16,7 @@ const KEYS: [(&str, &str); 11] = [
     ("Alt+Enter, Ctrl+J", "New line; so does \\ before Enter"),
     ("Esc", "Stop the turn, keeping its work"),
     ("Esc Esc", "Rewind"),
-    ("Ctrl+C", "Stop or cancel; clear the draft"),
+    ("Ctrl+C", "During a turn, stop or cancel; else clear the draft"),
     ("Shift+Tab", "Cycle default, plan and bypass"),
     ("Up, Ctrl+R", "Take back a queued message; history; search"),
     ("Ctrl+G", "Edit the draft in $EDITOR"),

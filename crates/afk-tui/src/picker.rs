@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use afk_protocol::{Action, Choice, Menu, Part, Search};
+use afk_protocol::{Action, Answer, Choice, Menu, Part, Scope, Search, SessionCommand};
 
 use crate::editor::Editor;
 use crate::input::Key;
@@ -18,6 +18,8 @@ const OTHER_ROWS: usize = 6;
 
 pub(crate) struct Picker {
     pub menu: Menu,
+    /// Not while someone is writing a message, whose next digit or Enter would answer a request.
+    pub has_keyboard: bool,
     query: Editor,
 }
 
@@ -26,7 +28,7 @@ pub(crate) enum Pick {
     Chosen(Action),
     /// Its answer has the choices for what has now been typed.
     Search(Action),
-    Show(Part),
+    Show(Vec<Part>),
     Cancelled,
 }
 
@@ -36,9 +38,16 @@ pub(crate) fn window(count: usize, selected: usize, most: usize) -> Range<usize>
     start..count.min(start + most)
 }
 
+fn is_lasting(choice: &Choice) -> bool {
+    matches!(
+        choice.action,
+        Action::Send(SessionCommand::Answer { answer: Answer::Allow { scope: Scope::Always }, .. })
+    )
+}
+
 impl Picker {
     pub(crate) fn new(menu: Menu) -> Self {
-        Self { menu, query: Editor::default() }
+        Self { menu, has_keyboard: true, query: Editor::default() }
     }
 
     fn visible(&self) -> Vec<&Choice> {
@@ -67,17 +76,27 @@ impl Picker {
         self.menu.selected = match (key, self.menu.search.clone()) {
             (Key::Enter, _) => return choose(selected),
             (Key::Esc | Key::Ctrl('c'), _) => return Pick::Cancelled,
-            (Key::Tab, Search::Sessions { is_everywhere }) => return find(&self.query, !is_everywhere),
+            (Key::Tab, Search::Sessions { is_everywhere }) => {
+                self.menu.search = Search::Sessions { is_everywhere: !is_everywhere };
+                return find(&self.query, !is_everywhere);
+            }
             (Key::Up, _) => (selected + count - 1) % count,
             (Key::Down | Key::Tab, _) => (selected + 1) % count,
             (Key::PageUp, _) => selected.saturating_sub(CHOICES_SHOWN),
             (Key::PageDown, _) => (selected + CHOICES_SHOWN).min(count - 1),
             (Key::Text(text), Search::None) => {
-                return match (text.parse::<usize>(), &self.menu.patch) {
-                    (Ok(number @ 1..), _) => choose(number - 1),
-                    (_, Some(patch)) if text == "d" => Pick::Show(patch.clone()),
-                    _ => Pick::Nothing,
-                };
+                match text
+                    .parse::<usize>()
+                    .ok()
+                    .and_then(|number| number.checked_sub(1))
+                    .filter(|place| *place < count)
+                {
+                    // What lasts for good takes more than one key.
+                    Some(place) if is_lasting(&self.menu.choices[place]) => place,
+                    Some(place) => return choose(place),
+                    None if text == "d" => return Pick::Show(self.menu.patch.clone()),
+                    None => selected,
+                }
             }
             (_, Search::None) | (Key::NewLine, _) => selected,
             (key, search) => {
@@ -97,11 +116,13 @@ impl Picker {
     /// to be printed above.
     pub(crate) fn spill(&mut self, size: Size) -> Vec<Line> {
         let body = parts::render(&self.menu.body, size.columns);
-        if body.len() + self.menu.choices.len().min(CHOICES_SHOWN) + OTHER_ROWS <= size.rows {
+        if body.len() <= 2
+            || body.len() + self.menu.choices.len().min(CHOICES_SHOWN) + OTHER_ROWS <= size.rows
+        {
             return Vec::new();
         }
-        self.menu.body.clear();
-        body
+        self.menu.body = vec![Part::Remark(format!("See the {} lines above.", body.len()))];
+        [vec![Line::new(&self.menu.title, BOLD)], body].concat()
     }
 
     pub(crate) fn draw(&self, size: Size) -> Frame {
@@ -134,7 +155,8 @@ impl Picker {
         let labels = widest(&|place| if choices[place].detail.is_empty() { 0 } else { width(&label(place)) })
             .min(room);
         for place in shown.clone() {
-            let (mark, style) = if place == *selected { ("❯ ", ACCENT.bold()) } else { ("  ", PLAIN) };
+            let (mark, style) =
+                if place == *selected && self.has_keyboard { ("❯ ", ACCENT.bold()) } else { ("  ", PLAIN) };
             if place == *selected && *search == Search::None {
                 frame.cursor = (frame.lines.len(), 0);
             }
@@ -151,8 +173,8 @@ impl Picker {
     fn hints(&self, is_scrolled: bool, count: usize) -> Line {
         let hints = [
             is_scrolled.then(|| format!("{} of {count}", self.menu.selected + 1)),
-            Some("enter to choose".to_owned()),
-            self.menu.patch.as_ref().map(|_| "d for the diff".to_owned()),
+            Some(if self.has_keyboard { "enter to choose" } else { "tab or ↑↓ to answer this" }.to_owned()),
+            (!self.menu.patch.is_empty()).then(|| "d for the diff".to_owned()),
             match self.menu.search {
                 Search::Sessions { is_everywhere: true } => Some("tab for this folder".to_owned()),
                 Search::Sessions { .. } => Some("tab for any folder".to_owned()),

@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 
 use afk_daemon::{DaemonError, Link, LocalDaemon, Opening};
 use afk_protocol::text::count;
-use afk_protocol::{Action, Response, SessionCommand, SessionEvent, SessionId, Slash, Standing, Status};
+use afk_protocol::{
+    Action, Chore, Response, SessionCommand, SessionEvent, SessionId, Slash, Standing, Status,
+};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -107,17 +109,15 @@ pub async fn run(daemon: &LocalDaemon, opening: Opening, first: Option<Action>) 
 impl Repl {
     async fn serve(&mut self, input: &mut Input, signals: &mut Signals) -> Result<Option<u8>, ReplError> {
         loop {
-            let menu_due = self.catch_up(signals).await?;
+            self.catch_up(signals).await?;
             if let Some(signal) = self.ending {
                 return Ok(signal);
             }
             let frame_due = self.draw();
             let is_animated = self.view.is_busy() || self.doing.is_some();
             let mode_due = self.view.next_mode.and_then(|(_, due)| due);
-            let due = [frame_due, menu_due, mode_due, is_animated.then(|| self.drawn_at + TICK)]
-                .into_iter()
-                .flatten()
-                .min();
+            let due =
+                [frame_due, mode_due, is_animated.then(|| self.drawn_at + TICK)].into_iter().flatten().min();
 
             tokio::select! {
                 keys = input.read() => match keys {
@@ -150,8 +150,8 @@ impl Repl {
         }
     }
 
-    /// Takes in all that has come, and starts the next action. Returns when a menu that is held back is due.
-    async fn catch_up(&mut self, signals: &mut Signals) -> Result<Option<Instant>, ReplError> {
+    /// Takes in all that has come, and starts the next action.
+    async fn catch_up(&mut self, signals: &mut Signals) -> Result<(), ReplError> {
         self.view.transcript.columns = self.size().columns;
         while let Some(news) = self.feed.try_next() {
             self.take_in(news);
@@ -172,10 +172,15 @@ impl Repl {
         }
         while self.doing.is_none() && self.ending.is_none() {
             if let Some(action) = self.view.actions.pop_front() {
+                // The next key will ask for another search.
+                if matches!((&action, self.keys.front()), (Action::FindSessions { .. }, Some(Key::Text(_)))) {
+                    continue;
+                }
                 let (link, performed) = (self.link.clone(), action.clone());
                 let task = AbortOnDropHandle::new(tokio::spawn(async move { link.perform(performed).await }));
                 let is_shift_tab = matches!(action, Action::Send(SessionCommand::Set { .. }));
-                let is_a_choice = !self.view.pickers.is_empty() && !is_shift_tab;
+                let is_a_choice =
+                    !is_shift_tab && self.view.pickers.last().is_some_and(|picker| picker.has_keyboard);
                 self.doing = Some(Doing { action, is_a_choice, since: Instant::now(), task });
             } else if let Some(key) = self.keys.pop_front() {
                 self.press(key, signals).await?;
@@ -184,7 +189,8 @@ impl Repl {
             }
         }
         self.complete_path();
-        Ok(self.view.follow_status(self.doing.is_none()))
+        self.view.follow_status(self.doing.is_none());
+        Ok(())
     }
 
     async fn press(&mut self, key: Key, signals: &mut Signals) -> Result<(), ReplError> {
@@ -301,8 +307,14 @@ impl Repl {
         if standing.turns as usize > RECAP_MESSAGES {
             transcript.notice("Earlier messages are not shown. /export has them all.", QUIET);
         }
-        let is_stale =
-            |event: &SessionEvent| matches!(event, SessionEvent::Set { .. } | SessionEvent::Rewound { .. });
+        let is_stale = |event: &SessionEvent| {
+            matches!(
+                event,
+                SessionEvent::Set { .. }
+                    | SessionEvent::Rewound { .. }
+                    | SessionEvent::ChoreStarted { chore: Chore::Ship(_) }
+            )
+        };
         recap[start..]
             .iter()
             .filter(|record| !is_stale(&record.event))

@@ -45,6 +45,7 @@ pub(crate) struct Transcript {
     has_streamed: bool,
     last: Kind,
     is_mid_answer: bool,
+    chore: Option<Chore>,
 }
 
 impl Transcript {
@@ -108,6 +109,8 @@ impl Transcript {
     pub(crate) fn event(&mut self, event: &SessionEvent) {
         match event {
             SessionEvent::TurnStarted { .. } => self.doing("Thinking"),
+            // During /ship, this is the line's brief to the agent that repairs.
+            SessionEvent::UserMessage(_) if matches!(self.chore, Some(Chore::Ship(_))) => {}
             SessionEvent::UserMessage(message) => self.message(message),
             SessionEvent::Reply(reply) => {
                 if !self.has_streamed {
@@ -140,7 +143,18 @@ impl Transcript {
             }
             SessionEvent::TurnEnded { end } => self.turn_end(end),
             SessionEvent::ChoreStarted { chore } => self.chore(chore),
-            SessionEvent::ChoreEnded { error: Some(error) } => self.error(error),
+            SessionEvent::ChoreEnded { error } => {
+                self.chore = None;
+                error.iter().for_each(|error| self.error(error));
+            }
+            SessionEvent::Rewound { what, .. } => {
+                let text = match (&self.chore, what) {
+                    (Some(Chore::Rewind { is_undo: true, .. }), _) => "Undid the rewind.",
+                    (_, Rewinding::Files) => "Rewound the files. /rewind undo takes that back.",
+                    _ => "Rewound the conversation. /rewind undo takes that back.",
+                };
+                self.notice(text, QUIET);
+            }
             SessionEvent::ShellRan { output, exit, .. } => {
                 let mut lines = self.output(output, SHELL_ROWS, PLAIN);
                 let failure = exit.filter(|exit| *exit != Exit::Code(0));
@@ -148,7 +162,7 @@ impl Transcript {
                 self.finished.extend(lines);
             }
             SessionEvent::Warning { text } => self.notice(text, CAUTION),
-            SessionEvent::FilesChanged { edits, .. } if self.activity == REWINDING => {
+            SessionEvent::FilesChanged { edits, .. } if matches!(self.chore, Some(Chore::Rewind { .. })) => {
                 let paths: Vec<String> = edits
                     .iter()
                     .filter(|edit| edit.by == Author::Session)
@@ -281,11 +295,11 @@ impl Transcript {
     }
 
     fn chore(&mut self, chore: &Chore) {
-        self.running.clear();
+        (self.running, self.chore) = (Vec::new(), Some(chore.clone()));
         self.doing(match chore {
             Chore::Summarise { .. } | Chore::ClearResults => "Compacting",
             Chore::Shell { .. } => "Running",
-            Chore::Rewind { .. } => REWINDING,
+            Chore::Rewind { .. } => "Rewinding",
             Chore::Ship(_) => "Shipping",
         });
         if let Chore::Shell { command } = chore {
@@ -319,8 +333,6 @@ impl Transcript {
     }
 }
 
-const REWINDING: &str = "Rewinding";
-
 /// The events that need only a quiet line.
 fn remark(event: &SessionEvent) -> Option<String> {
     let text = match event {
@@ -336,6 +348,7 @@ fn remark(event: &SessionEvent) -> Option<String> {
         SessionEvent::Set { setting: Setting::Revoke(grant) } => {
             return Some(format!("The agent may no longer {grant}."));
         }
+        SessionEvent::Forked { .. } => "Forked here. The original stays as it was.",
         SessionEvent::TakenUp => "The last turn was cut short. /continue finishes it.",
         SessionEvent::Compacted(_) => "Compacted: the conversation so far is now a summary.",
         SessionEvent::ResultsCleared { .. } => "Compacted: old tool output was cleared.",
@@ -345,12 +358,6 @@ fn remark(event: &SessionEvent) -> Option<String> {
                 "The model refused the request, so it goes on without the images."
             }
             Withholding::Nothing => "The attachments were not the cause, and will be sent again.",
-        },
-        SessionEvent::Rewound { what, .. } => match what {
-            Rewinding::Files => "Rewound the files. /rewind undo takes that back.",
-            Rewinding::Both | Rewinding::Conversation => {
-                "Rewound the conversation. /rewind undo takes that back."
-            }
         },
         _ => return None,
     };

@@ -76,8 +76,8 @@ impl View {
         self.status.request.as_ref().filter(|_| !self.is_busy())
     }
 
-    /// Opens and closes the menus that follow from the session's state. Returns when to look again, if one is due.
-    pub(crate) fn follow_status(&mut self, may_open: bool) -> Option<Instant> {
+    /// Opens and closes the menus that follow from the session's state.
+    pub(crate) fn follow_status(&mut self, may_open: bool) {
         self.busy_since = self.is_busy().then(|| self.busy_since.unwrap_or_else(Instant::now));
         self.next_mode.take_if(|(mode, due)| due.is_none() && *mode == self.status.standing.mode);
         let is_over = match &self.modal {
@@ -91,16 +91,15 @@ impl View {
             (self.modal, self.pickers) = (Modal::None, Vec::new());
         }
 
-        let (call, request) = self
-            .open_request()
-            .filter(|_| may_open && self.modal == Modal::None && self.pickers.is_empty())?;
-        let menu = request.menu(call, self.status.standing.mode_after_plan)?;
-        let due = self.typed_at.map(|typed| typed + TYPING_PAUSE);
-        if due.is_some_and(|due| due > Instant::now()) {
-            return due;
+        let is_free = may_open && self.modal == Modal::None && self.pickers.is_empty();
+        if let Some((call, request)) = self.open_request().filter(|_| is_free)
+            && let Some(menu) = request.menu(call, self.status.standing.mode_after_plan)
+        {
+            let is_typing = !self.composer.is_empty()
+                || self.typed_at.is_some_and(|typed| typed.elapsed() < TYPING_PAUSE);
+            (self.modal, self.pickers) = (Modal::Request(call.clone()), vec![Picker::new(menu)]);
+            self.pickers[0].has_keyboard = !is_typing;
         }
-        (self.modal, self.pickers) = (Modal::Request(call.clone()), vec![Picker::new(menu)]);
-        None
     }
 
     pub(crate) fn frame(&mut self, size: Size) -> Frame {
@@ -115,13 +114,21 @@ impl View {
         if let Some(picker) = self.pickers.last_mut() {
             self.transcript.show(picker.spill(size));
             frame.focus(picker.draw(size));
-            return frame;
+            if picker.has_keyboard {
+                return frame;
+            }
+            frame.lines.push(Line::default());
         }
 
         let (lead, placeholder) = (self.lead(), self.placeholder());
         frame.focus(self.composer.draw(&lead, placeholder, size.columns, (size.rows / 3).max(1)));
         if !self.composer.has_offers() {
             frame.lines.push(self.footer(size.columns));
+        }
+        // A terminal is resized some time before afk hears of it. From the top, nothing above the cursor can have
+        // been wrapped anew, so no line is left behind to be printed twice.
+        if self.is_busy() && self.composer.is_empty() {
+            frame.cursor = (0, 0);
         }
         frame
     }
@@ -159,7 +166,8 @@ impl View {
         if self.is_busy() {
             lines.extend(transcript.output(&transcript.tail, TAIL_ROWS.min(size.rows / 6).max(1), QUIET));
         }
-        if let Some(next) = tasks.iter().position(|task| task.status != TaskStatus::Completed) {
+        let next = tasks.iter().position(|task| task.status != TaskStatus::Completed);
+        if let Some(next) = next.filter(|_| self.open_request().is_none()) {
             lines
                 .extend(tasks[window(tasks.len(), next, TASK_ROWS.min(size.rows / 4))].iter().map(task_line));
         }
@@ -182,6 +190,7 @@ impl View {
     fn placeholder(&self) -> &'static str {
         match (self.open_request(), self.is_busy(), self.status.standing.queue.is_empty()) {
             (Some((_, Request::Question { .. })), ..) => "Type your answer",
+            (Some(_), ..) if !self.pickers.is_empty() => "enter queues a message",
             (Some((_, Request::Plan { .. })), ..) => "What should change in the plan? · esc to go back",
             (Some(_), ..) => "What should it do instead? · esc to go back",
             (None, true, true) => "enter queues a message · ctrl+s sends it into this turn",

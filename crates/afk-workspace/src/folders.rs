@@ -1,9 +1,9 @@
-//! Removing what untrusted programs left behind.
+//! Where a path really leads, and removing what untrusted programs left behind.
 
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Removes a file, link or folder if it exists, even where a build made folders read-only. Follows no link.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
@@ -37,4 +37,9 @@ pub(crate) fn unlock(folder: &Path) {
     {
         let _ = fs::set_permissions(folder, Permissions::from_mode(metadata.permissions().mode() | 0o700));
     }
+}
+
+/// The path with every link followed, or as it is if it leads nowhere.
+pub fn real_path(path: PathBuf) -> PathBuf {
+    path.canonicalize().unwrap_or(path)
 }

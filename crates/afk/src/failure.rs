@@ -146,6 +146,7 @@ impl From<DaemonError> for Failure {
             DaemonError::UnknownSession(_) | DaemonError::AmbiguousSession(_) => {
                 failure.hint("`afk sessions --all` lists them")
             }
+            DaemonError::SessionInHand => Self { exit: Exit::Waiting, ..failure },
             DaemonError::SessionOfRun(run) => failure.hint(format!("follow it with `afk status {run}`")),
             DaemonError::SessionElsewhere(_) => {
                 failure.hint("run afk there, or name that folder with --workspace")

@@ -18,7 +18,7 @@ pub(super) fn run(afk: &Path, runs: usize) {
     row("Ratio", figures.map(|(afk, git)| format!("{:.1}", afk / git)));
 }
 
-fn measure(afk: &Path, files: usize, runs: usize) -> (f64, f64) {
+pub(super) fn repository_of(afk: &Path, files: usize) -> World {
     let world = World::new(afk);
     for number in 0..files {
         world.write(
@@ -30,7 +30,11 @@ fn measure(afk: &Path, files: usize, runs: usize) -> (f64, f64) {
     world.git(&["add", "--all"]);
     world.git(&["commit", "--quiet", "--message", "Start"]);
     world.git(&["repack", "-adq"]);
+    world
+}
 
+fn measure(afk: &Path, files: usize, runs: usize) -> (f64, f64) {
+    let world = repository_of(afk, files);
     let ship = |round: usize| {
         world.model.script([Step::write(&format!("afk-{round}.txt"), "new\n"), Step::say("Add a file")]);
         world.afk(&["ship", "Add a file", "--check", "true", "--model", "openai/scripted"]).exits(0);

@@ -29,6 +29,16 @@ pub(super) fn in_use() -> f64 {
     racers_processes().filter_map(kilobytes).sum::<f64>() * 1024.0 / 1e6
 }
 
+/// Milliseconds on a processor so far, over every thread.
+pub(super) fn processor_ms() -> f64 {
+    let threads = racers_processes()
+        .flat_map(|id| fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten());
+    let nanoseconds = |thread: fs::DirEntry| {
+        fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+    };
+    threads.filter_map(nanoseconds).sum::<f64>() / 1e6
+}
+
 /// Some peers leave a daemon behind, which would count against the next.
 pub(super) fn end_leftovers() {
     wait_until("the racer's processes have ended", || {

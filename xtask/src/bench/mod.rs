@@ -4,7 +4,9 @@ mod line;
 mod memory;
 mod race;
 mod racers;
+mod repl;
 mod report;
+mod scale;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -16,8 +18,11 @@ use crate::tools;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Only these, besides afk: claude, codex, opencode, pi, line
-    names: Vec<String>,
+    /// Only these peers: claude, codex, opencode, pi; or none
+    peers: Vec<String>,
+    /// Only these parts
+    #[arg(long, value_enum, value_delimiter = ',')]
+    only: Vec<Part>,
     /// Each figure is the median of this many runs
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
@@ -26,23 +31,40 @@ pub(crate) struct Args {
     inside: Vec<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Part {
+    Agent,
+    Repl,
+    Scale,
+    Line,
+}
+
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let is_wanted = |name: &str| args.names.is_empty() || args.names.iter().any(|wanted| wanted == name);
+    let is_wanted = |name: &str| args.peers.is_empty() || args.peers.iter().any(|wanted| wanted == name);
     let [afk, modules] = &args.inside[..] else {
-        return isolate(args);
+        return isolate();
     };
     let racers: Vec<_> =
         racers::ALL.iter().filter(|racer| racer.package.is_none() || is_wanted(racer.name)).collect();
-    report::print(&race::run(&racers, afk, modules, args.runs.into())?);
-    if is_wanted("line") {
-        line::run(afk, args.runs.into());
+    let (runs, is_due) = (args.runs.into(), |part| args.only.is_empty() || args.only.contains(&part));
+    if is_due(Part::Agent) {
+        report::print(&race::run(&racers, afk, modules, runs)?);
+    }
+    if is_due(Part::Repl) {
+        repl::run(&racers, afk, modules, runs);
+    }
+    if is_due(Part::Scale) {
+        scale::run(afk, runs);
+    }
+    if is_due(Part::Line) {
+        line::run(afk, runs);
     }
     Ok(())
 }
 
 /// Starts again where there is only loopback, so that no peer can call home, and only our own processes, so that
 /// all of them can be counted.
-fn isolate(args: &Args) -> Result<()> {
+fn isolate() -> Result<()> {
     let afk = build_afk(true)?;
     let packages: Vec<&str> = racers::ALL.iter().filter_map(|racer| racer.package).collect();
     let modules = tools::npm("peers", &packages)?;
@@ -59,11 +81,7 @@ fn isolate(args: &Args) -> Result<()> {
         "--die-with-parent",
     ]);
     bwrap.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    bwrap
-        .arg(std::env::current_exe()?)
-        .arg("bench")
-        .args(&args.names)
-        .args(["--runs", &args.runs.to_string()]);
+    bwrap.arg(std::env::current_exe()?).args(std::env::args_os().skip(1));
     run_command(bwrap.arg("--inside").args([afk, modules]))
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use afk_testkit::{Request, Step, World};
 use anyhow::{Result, ensure};
 
-use super::racers::Racer;
+use super::racers::{Racer, Way};
 use super::{median, memory, millis};
 
 const STEPS: usize = 50;
@@ -55,7 +55,7 @@ impl Track<'_> {
         let earlier = world.model.requests().len();
         world.model.script(steps.into_iter().chain([Step::say("Done.")]));
         let log = File::create(world.path("../output.log"))?;
-        let mut command = (self.racer.command)(world, self.modules);
+        let mut command = (self.racer.command)(world, self.modules, Way::Headless);
         command.stdout(log.try_clone()?).stderr(log);
 
         let started = Instant::now();

@@ -1,4 +1,4 @@
-//! How each agent program is started, headless, against the scripted model.
+//! How each agent program is started against the scripted model.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,6 +7,7 @@ use afk_testkit::{DUMMY_KEY, World};
 use serde_json::json;
 
 const PROMPT: &str = "Run the steps.";
+pub(super) const AFK_PROMPT: &str = " mode · ";
 const NPM_ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
 
 pub(super) struct Racer {
@@ -14,32 +15,83 @@ pub(super) struct Racer {
     /// Absent for afk itself.
     pub package: Option<&'static str>,
     /// Takes the peers' `node_modules`. Native binaries are started directly, without their npm launchers.
-    pub command: fn(&World, &Path) -> Command,
+    pub command: fn(&World, &Path, Way) -> Command,
+    /// Text that its REPL shows once it takes input.
+    pub prompt: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    Headless,
+    Interactive,
+}
+
+impl Way {
+    fn pick<'a>(self, headless: &'a [&'a str], interactive: &'a [&'a str]) -> &'a [&'a str] {
+        if self == Self::Headless { headless } else { interactive }
+    }
 }
 
 pub(super) const ALL: [Racer; 6] = [
-    Racer { name: "afk", package: None, command: |world, _| afk(world, "bypassPermissions") },
-    Racer { name: "afk sandboxed", package: None, command: |world, _| afk(world, "default") },
-    Racer { name: "claude", package: Some("@anthropic-ai/claude-code@2.1.358"), command: claude },
-    Racer { name: "codex", package: Some("@openai/codex@0.177.4"), command: codex },
-    Racer { name: "opencode", package: Some("opencode-ai@1.19.5"), command: opencode },
-    Racer { name: "pi", package: Some("@mariozechner/pi-coding-agent@0.73.1"), command: pi },
+    Racer {
+        name: "afk",
+        package: None,
+        command: |world, _, way| afk(world, way, "bypassPermissions"),
+        prompt: AFK_PROMPT,
+    },
+    Racer {
+        name: "afk sandboxed",
+        package: None,
+        command: |world, _, way| afk(world, way, "default"),
+        prompt: AFK_PROMPT,
+    },
+    Racer {
+        name: "claude",
+        package: Some("@anthropic-ai/claude-code@2.1.358"),
+        command: claude,
+        prompt: "❯",
+    },
+    Racer { name: "codex", package: Some("@openai/codex@0.177.4"), command: codex, prompt: "›" },
+    Racer {
+        name: "opencode",
+        package: Some("opencode-ai@1.19.5"),
+        command: opencode,
+        prompt: "Ask anything",
+    },
+    Racer {
+        name: "pi",
+        package: Some("@mariozechner/pi-coding-agent@0.73.1"),
+        command: pi,
+        prompt: "scripted",
+    },
 ];
 
-fn afk(world: &World, mode: &str) -> Command {
-    world.afk_command(&["chat", PROMPT, "--model", "openai/scripted", "--permission-mode", mode])
+fn afk(world: &World, way: Way, mode: &str) -> Command {
+    world.afk_command(
+        &[way.pick(&["chat", PROMPT], &[]), &["--model", "openai/scripted", "--permission-mode", mode]]
+            .concat(),
+    )
 }
 
-fn claude(world: &World, modules: &Path) -> Command {
+fn claude(world: &World, modules: &Path, way: Way) -> Command {
     let mut command =
         world.command(modules.join(format!("@anthropic-ai/claude-code-linux-{NPM_ARCH}/claude")));
     command.env("ANTHROPIC_API_KEY", DUMMY_KEY).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     // It refuses its bypass mode to root.
-    command.args(["--allowedTools", "Bash", "--permission-mode", "dontAsk", "--print", PROMPT]);
+    command
+        .args(way.pick(&["--allowedTools", "Bash", "--permission-mode", "dontAsk", "--print", PROMPT], &[]));
+    if way == Way::Interactive && !world.exists("../.claude.json") {
+        let answered = json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": {"approved": [DUMMY_KEY[DUMMY_KEY.len() - 20..]]},
+            "projects": {world.repo.to_string_lossy(): {"hasTrustDialogAccepted": true}},
+        });
+        world.write("../.claude.json", answered.to_string());
+    }
     command
 }
 
-fn codex(world: &World, modules: &Path) -> Command {
+fn codex(world: &World, modules: &Path, way: Way) -> Command {
     let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
     let binary: PathBuf = modules.join(format!("@openai/codex-linux-{NPM_ARCH}/vendor/{target}/bin/codex"));
     let provider = format!(
@@ -56,17 +108,18 @@ fn codex(world: &World, modules: &Path) -> Command {
     let settings = off.map(|name| format!("{name}=false")).into_iter();
 
     let mut command = world.command(binary);
-    command.args(["exec", "--sandbox", "danger-full-access", "--model", "scripted"]);
+    world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", world.repo));
+    command.args(way.pick(&["exec"], &[])).args(["--sandbox", "danger-full-access", "--model", "scripted"]);
     for setting in
         settings.chain(["model_provider='own'".to_owned(), format!("model_providers.own={provider}")])
     {
         command.args(["--config", &setting]);
     }
-    command.arg(PROMPT);
+    command.args(way.pick(&[PROMPT], &[]));
     command
 }
 
-fn opencode(world: &World, modules: &Path) -> Command {
+fn opencode(world: &World, modules: &Path, way: Way) -> Command {
     let provider = json!({
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": format!("{}/v1", world.model.url()), "apiKey": DUMMY_KEY},
@@ -80,11 +133,11 @@ fn opencode(world: &World, modules: &Path) -> Command {
     command.envs(
         ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"].map(|what| (format!("OPENCODE_DISABLE_{what}"), "1")),
     );
-    command.args(["run", "--auto", PROMPT]);
+    command.args(way.pick(&["run", "--auto", PROMPT], &[]));
     command
 }
 
-fn pi(world: &World, modules: &Path) -> Command {
+fn pi(world: &World, modules: &Path, way: Way) -> Command {
     let url = format!("{}/v1", world.model.url());
     let provider = json!({
         "api": "openai-completions",
@@ -96,6 +149,6 @@ fn pi(world: &World, modules: &Path) -> Command {
 
     let mut command = world.command("node");
     command.arg(modules.join("@mariozechner/pi-coding-agent/dist/cli.js")).env("PI_OFFLINE", "1");
-    command.args(["--model", "own/scripted", "--print", PROMPT]);
+    command.args(["--model", "own/scripted"]).args(way.pick(&["--print", PROMPT], &[]));
     command
 }

@@ -46,6 +46,12 @@ pub(super) fn heading(titles: Vec<String>) {
     row("---", titles.iter().map(|_| "---:".to_owned()));
 }
 
+/// The ratio to the best peer, and the target for it.
+pub(super) fn against(best: f64, own: f64, factor: f64) -> [String; 2] {
+    let ratio = best / own;
+    [format!("1/{ratio:.1}"), format!("1/{factor}{}", if ratio < factor { " MISSED" } else { "" })]
+}
+
 pub(super) fn print(all: &[Figures]) {
     heading(all.iter().map(|figures| figures.name.to_owned()).collect());
     for measure in &MEASURES {
@@ -63,10 +69,10 @@ pub(super) fn print(all: &[Figures]) {
     heading(own.iter().flat_map(|figures| [figures.name.to_owned(), "target".to_owned()]).collect());
     for measure in &MEASURES {
         let best = peers.iter().map(|peer| (measure.peers)(peer)).fold(f64::INFINITY, f64::min);
-        let cells = own.iter().zip(measure.factors).flat_map(|(figures, factor)| {
-            let ratio = best / (measure.own)(figures);
-            [format!("1/{ratio:.1}"), format!("1/{factor}{}", if ratio < factor { " MISSED" } else { "" })]
-        });
+        let cells = own
+            .iter()
+            .zip(measure.factors)
+            .flat_map(|(figures, factor)| against(best, (measure.own)(figures), factor));
         row(measure.label.split(',').next().unwrap_or_default(), cells);
     }
 }

@@ -2,8 +2,8 @@
 
 use afk_protocol::text::{age, count, some_of};
 use afk_protocol::{
-    Action, Choice, Chore, FileEdit, Menu, Part, Position, Response, Rewinding, Search, SessionCommand,
-    SessionEvent, UserMessage,
+    Action, Choice, Chore, FileEdit, Menu, Part, Position, Record, Response, Rewinding, Search,
+    SessionCommand, SessionEvent, UserMessage,
 };
 use afk_session::{Ledger, Reversal, lineage};
 use afk_store::{Resource, Stretch};
@@ -17,14 +17,14 @@ impl Link {
     pub(super) async fn rewind(&self, arguments: &str) -> Outcome {
         self.require_idle()?;
         let store = &self.daemon.store;
-        let last =
-            store.last_event(Resource::Session(self.id()), Stretch::after(0).of_kinds(&["rewound"])).await?;
-        let undoing = last.and_then(|record| match record.event {
-            SessionEvent::Rewound { from, .. } => {
-                Some((Position { session: self.id().clone(), seq: from }, record.at))
+        // Its start is looked for, since one that was cut short must be undone all the more.
+        let (mut undoing, chores) = (None, Stretch::after(0).of_kinds(&["chore_started"]));
+        let note = |Record { seq, at, event }| {
+            if let SessionEvent::ChoreStarted { chore: Chore::Rewind { .. } } = event {
+                undoing = Some((Position { session: self.id().clone(), seq }, at));
             }
-            _ => None,
-        });
+        };
+        store.scan(Resource::Session(self.id()), chores, note).await?;
         match (arguments.to_lowercase().as_str(), &undoing) {
             ("", _) => {}
             ("undo", Some((to, _))) => return self.preview_rewind(to.clone(), None).await,
@@ -67,12 +67,20 @@ impl Link {
         };
         let (contested, safe): (Vec<Reversal>, Vec<Reversal>) =
             reversals.into_iter().partition(|reversal| reversal.is_contested);
-        let contested: Vec<String> = contested.into_iter().map(|reversal| reversal.edit.path).collect();
-        let safe: Vec<FileEdit> = safe.into_iter().map(|reversal| reversal.edit).collect();
+        let edits = |reversals: Vec<Reversal>| -> Vec<FileEdit> {
+            reversals.into_iter().map(|reversal| reversal.edit).collect()
+        };
+        let (safe, overwrites) = (edits(safe), edits(contested));
+        let contested: Vec<String> = overwrites.iter().map(|edit| edit.path.clone()).collect();
 
         let rewind = |what, overwrite: &[String]| {
             let command = SessionCommand::Do {
-                chore: Chore::Rewind { to: to.clone(), what, overwrite: overwrite.to_vec() },
+                chore: Chore::Rewind {
+                    to: to.clone(),
+                    what,
+                    overwrite: overwrite.to_vec(),
+                    is_undo: message.is_none(),
+                },
             };
             match message.clone().filter(|_| what != Rewinding::Files) {
                 Some(message) => Action::Edit(Some(command), message),
@@ -93,21 +101,23 @@ impl Link {
         if !safe.is_empty() {
             let (files, patch) = self.daemon.snapshots()?.describe(&safe).await?;
             menu.body.push(Part::Files(files));
-            menu.patch = Some(self.patch(&patch));
+            menu.patch.push(self.patch(&patch));
             let restores = format!("restores {}", count(safe.len() as u64, "file"));
             menu.choices.push(Choice::new("Conversation and files", &restores, rewind(Rewinding::Both, &[])));
             menu.choices.push(Choice::new("Files only", restores, rewind(Rewinding::Files, &[])));
         }
-        let what = if has_files { Rewinding::Conversation } else { Rewinding::Both };
         menu.choices.insert(
             menu.choices.len().min(1),
-            Choice::new("Conversation only", "files stay as they are", rewind(what, &[])),
+            Choice::new("Conversation only", "files stay as they are", rewind(Rewinding::Conversation, &[])),
         );
         if !contested.is_empty() {
             menu.body.push(Part::Caution(format!(
                 "Left alone, since you may have edited them: {}",
                 some_of(&contested)
             )));
+            let (_, patch) = self.daemon.snapshots()?.describe(&overwrites).await?;
+            menu.patch
+                .extend([Part::Caution("Only if you choose all files:".to_owned()), self.patch(&patch)]);
             let overwrites = format!("overwrites your edits in {}", count(contested.len() as u64, "file"));
             menu.choices.push(Choice::new(
                 "Conversation and all files",

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use afk_config::{GrantFile, Rule};
-use afk_llm::offered_models;
+use afk_config::{ConfigError, GrantFile, Rule};
+use afk_llm::{ModelError, offered_models};
 use afk_protocol::text::tokens;
 use afk_protocol::{
     Action, Answer, Choice, Grant, Menu, Part, PermissionMode, Request, Response, Scope, Search,
     SessionCommand, Setting, Slash,
 };
-use afk_workspace::credential_stores;
+use afk_workspace::{credential_stores, real_path};
 
 use super::{Outcome, remark};
 use crate::{DaemonError, Link};
@@ -21,7 +21,15 @@ impl Link {
 
     pub(super) async fn model(&self, wanted: &str) -> Outcome {
         if !wanted.is_empty() {
-            return self.set(Setting::Model(self.daemon.model(Some(wanted))?.name)).await;
+            let model = self.daemon.model(Some(wanted)).map_err(|error| match &error {
+                DaemonError::Model(ModelError::Config(ConfigError::NoKey { provider })) => {
+                    DaemonError::refused(format!(
+                        "{error}; store one with `afk auth set {provider}`, then `afk --continue`"
+                    ))
+                }
+                _ => error,
+            })?;
+            return self.set(Setting::Model(model.name)).await;
         }
         let (current, mut models) =
             (self.now().standing.model.unwrap_or_default(), offered_models(self.config()));
@@ -103,19 +111,17 @@ impl Link {
     pub(super) async fn add_folder(&self, named: &str) -> Outcome {
         let (config, named) = (self.config(), named.trim_start_matches('@').trim_matches(['"', '\'']));
         let refuse = |problem: &str| Err(DaemonError::refused(format!("cannot add {named}: {problem}")));
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = real(&config.dirs.expand(Path::new(named), &self.workdir));
-        let is_or_holds = |store: &PathBuf| {
-            store.exists() && real(store).starts_with(&folder) || folder.starts_with(real(store))
-        };
+        let folder = real_path(config.dirs.expand(Path::new(named), &self.workdir));
+        let is_or_holds =
+            |store: PathBuf| store.exists() && store.starts_with(&folder) || folder.starts_with(&store);
         if named.is_empty() {
             Err(DaemonError::refused("name a folder, as in /add-dir ../library"))
         } else if !folder.is_dir() {
             refuse("there is no such folder")
         } else if folder.starts_with(&config.project.root) {
             refuse("it is already part of the project")
-        } else if real(&config.dirs.home).starts_with(&folder)
-            || credential_stores(config).iter().any(is_or_holds)
+        } else if real_path(config.dirs.home.clone()).starts_with(&folder)
+            || credential_stores(config).into_iter().map(real_path).any(is_or_holds)
         {
             refuse("it holds credentials or afk's own data; name a narrower folder")
         } else {

@@ -1,5 +1,7 @@
 //! `/ship`: the session's own changes as a change to the branch, shown before it goes down the line.
 
+use std::collections::BTreeSet;
+
 use afk_protocol::text::{one_line, some_of};
 use afk_protocol::{
     Action, Branch, Check, Choice, Chore, Gate, Menu, Part, Response, SessionCommand, SessionEvent, Shipment,
@@ -62,9 +64,12 @@ impl Link {
             ("message", spec.task.clone()),
             ("checks", commands.collect::<Vec<_>>().join("\n")),
         ];
-        let shared: Vec<String> =
-            shared.into_iter().filter(|path| files.iter().any(|file| file.path == *path)).collect();
-        let is_shipped = |path: &String| files.iter().any(|file| file.path.starts_with(path.as_str()));
+        let paths: BTreeSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        let shared: Vec<String> = shared.into_iter().filter(|path| paths.contains(path.as_str())).collect();
+        // Git lists a new folder as one path.
+        let is_shipped = |path: &String| {
+            paths.range(path.as_str()..).next().is_some_and(|next| next.starts_with(path.as_str()))
+        };
         let left_out: Vec<String> =
             submission.uncommitted.into_iter().filter(|path| !is_shipped(path)).collect();
         let mut body = vec![
@@ -107,7 +112,7 @@ impl Link {
             Choice::new("Edit the message", "", Action::Edit(None, reworded)),
         ];
         let title = "Ship this session's changes".to_owned();
-        Ok(Response::from(Menu { title, body, choices, patch: Some(self.patch(&patch)), ..Menu::default() }))
+        Ok(Response::from(Menu { title, body, choices, patch: vec![self.patch(&patch)], ..Menu::default() }))
     }
 
     async fn first_unshipped_message(&self) -> Result<String, DaemonError> {

@@ -23,6 +23,16 @@ const MAX_SUMMARY_BYTES: usize = 24_000;
 /// Each sends a third as much of the transcript as the one before.
 const ATTEMPTS: usize = 3;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Cause<'a> {
+    Asked {
+        focus: &'a str,
+    },
+    NearlyFull,
+    /// The conversation cannot go on as it is.
+    Overflow,
+}
+
 impl Native {
     /// Compacts if the window is nearly full. Clearing results is enough if it frees a third of the window.
     pub(super) async fn keep_room(&self, session: &mut Session, client: &Client) -> Result<(), Halt> {
@@ -34,7 +44,7 @@ impl Native {
         if session.thread.clearable(RESULTS_KEPT).1 >= used - window / 2 {
             clear_results(session, RESULTS_KEPT).await?;
         } else if has_a_past(session) {
-            self.summarise_with(session, client, "").await?;
+            self.summarise_with(session, client, Cause::NearlyFull).await?;
         }
         Ok(())
     }
@@ -46,7 +56,7 @@ impl Native {
         }
         let can_summarise = has_a_past(session);
         if can_summarise {
-            self.summarise_with(session, client, "").await?;
+            self.summarise_with(session, client, Cause::Overflow).await?;
         }
         Ok(can_summarise)
     }
@@ -64,14 +74,21 @@ impl Native {
         } else if !has_a_past(session) {
             return Err(Halt::failed("there is nothing to compact yet"));
         }
-        self.summarise_with(session, &*self.client(session)?, focus).await
+        self.summarise_with(session, &*self.client(session)?, Cause::Asked { focus }).await
     }
 
-    async fn summarise_with(&self, session: &mut Session, client: &Client, focus: &str) -> Result<(), Halt> {
+    async fn summarise_with(
+        &self,
+        session: &mut Session,
+        client: &Client,
+        cause: Cause<'_>,
+    ) -> Result<(), Halt> {
         let transcript: String = session.thread.history.messages().iter().map(retell).collect();
         let window = client.model().facts.window.unwrap_or(session.thread.context_tokens.max(8_000)) as usize;
-        let focus =
-            if focus.is_empty() { String::new() } else { format!(" Attend most to: {}", self.mask(focus)) };
+        let focus = match cause {
+            Cause::Asked { focus } if !focus.is_empty() => format!(" Attend most to: {}", self.mask(focus)),
+            _ => String::new(),
+        };
 
         // At about four bytes to a token, this is half of the window.
         let (mut room, mut summary) =
@@ -87,7 +104,10 @@ impl Native {
                     room /= 3;
                     continue;
                 }
-                Err(error) if error.failure == Failure::Rejected => {}
+                Err(error) if error.failure == Failure::Rejected && cause == Cause::Overflow => {}
+                Err(error) if error.failure == Failure::Rejected && cause == Cause::NearlyFull => {
+                    return Ok(());
+                }
                 // This may pass, and is no reason to lose anything.
                 Err(error) => return Err(give_up(error).into()),
             }
@@ -102,13 +122,15 @@ impl Native {
         }
 
         let thread = &session.thread;
+        // Between turns, a message with no answer is one that the user stopped.
+        let unanswered = thread.unanswered.clone().filter(|_| !matches!(cause, Cause::Asked { .. }));
         let goals = &thread.goals[..thread.goals.len() - usize::from(thread.unanswered.is_some())];
         let compaction = Compaction {
             system_prompt: self.mask(&self.system_prompt(session.standing().mode)),
             summary: clip(summary.trim(), MAX_SUMMARY_BYTES.min(window)).into_owned(),
             goals: fit(goals, MAX_GOAL_BYTES.min(window / 2)),
             tasks: thread.tasks.clone(),
-            unanswered: thread.unanswered.clone(),
+            unanswered,
         };
         Ok(session.record(SessionEvent::Compacted(compaction)).await?)
     }

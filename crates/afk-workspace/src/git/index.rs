@@ -113,7 +113,8 @@ impl<'a> Index<'a> {
         setting: Option<(&str, &str)>,
         paths: &[GitPath],
     ) -> Result<(), WorkspaceError> {
-        let mut command = self.command("update-index");
+        // Git sets zlib up anew for each file. Without this, glibc gives the memory back to the kernel each time.
+        let mut command = self.command("update-index").env("MALLOC_TOP_PAD_", "4000000");
         if let Some((key, value)) = setting {
             command = command
                 .env("GIT_CONFIG_COUNT", "1")

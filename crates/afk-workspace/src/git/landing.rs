@@ -199,7 +199,7 @@ impl Repository {
                 let is_absent = |error: std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
                 overlaps && !tree.join(&file.path).symlink_metadata().is_err_and(is_absent)
             }),
-            false => is_changed(path) && !working.settled.contains(*path),
+            false => !working.settled.contains(*path) && is_changed(path),
         };
         let at_risk: Vec<&str> =
             working.status.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk).take(10).collect();

@@ -5,6 +5,7 @@ mod command;
 mod index;
 mod landing;
 mod layout;
+mod merge_file;
 mod mirror;
 mod repository;
 mod settled;

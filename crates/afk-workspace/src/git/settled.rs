@@ -7,6 +7,7 @@ use afk_protocol::{Candidate, FileEdit, TreeId, Version};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::index::{copy_with_time, entry};
+use super::merge_file::merge_file;
 use super::{Mirror, Repository};
 use crate::WorkspaceError;
 
@@ -68,11 +69,15 @@ impl WorkingTree {
             .map(|(version, path)| (path, version))
             .collect();
 
+        let unstaged: HashSet<&str> =
+            tree.status.iter().filter_map(|entry| entry.strip_prefix(" M ")).collect();
         for edit in edits {
             let now = saved.get(edit.path.as_str()).map(|version| Version((*version).to_owned()));
             let staged = if now == edit.after || first.get(&edit.path) == Some(&now) {
                 now
-            } else if tree.is_unstaged(&edit.path) && tree.contains(repository, &edit, now.as_ref()).await? {
+            } else if unstaged.contains(edit.path.as_str())
+                && Self::contains(repository, &edit, now.as_ref()).await?
+            {
                 edit.after
             } else {
                 continue;
@@ -86,30 +91,17 @@ impl WorkingTree {
         Ok(tree)
     }
 
-    fn is_unstaged(&self, path: &str) -> bool {
-        self.status.iter().any(|entry| entry.strip_prefix(" M ") == Some(path))
-    }
-
     /// Whether the version `now` is the edit's outcome with further changes of the user's.
     async fn contains(
-        &self,
         repository: &Repository,
         edit: &FileEdit,
         now: Option<&Version>,
     ) -> Result<bool, WorkspaceError> {
-        let mut sides = Vec::new();
-        for version in [now, edit.before.as_ref(), edit.after.as_ref()] {
-            let Some((_, id)) = version.and_then(|Version(version)| version.split_once(' ')) else {
-                return Ok(false);
-            };
-            let content = repository.command("cat-file").args(["blob", id]).bytes().await?;
-            let file = NamedTempFile::new().and_then(|file| std::fs::write(&file, &content).map(|()| file));
-            sides.push((file.map_err(WorkspaceError::io(&self.folder))?, content));
-        }
-        let merge =
-            repository.command("merge-file").arg("--stdout").args(sides.iter().map(|(file, _)| file.path()));
-        let merged = merge.output().await?;
-        Ok(merged.status.success() && merged.stdout == sides[0].1)
+        let (Some(now), Some(before), Some(after)) = (now, &edit.before, &edit.after) else {
+            return Ok(false);
+        };
+        let merged = merge_file(|subcommand| repository.command(subcommand), [now, before, after]).await?;
+        Ok(merged.is_some_and(|merged| merged.is_unchanged))
     }
 
     pub(super) async fn copy_of_index(&self, repository: &Repository) -> Result<TempPath, WorkspaceError> {

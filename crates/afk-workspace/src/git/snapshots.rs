@@ -14,6 +14,7 @@ use tokio::sync::OnceCell;
 
 use super::index::{GitPath, Index, as_path};
 use super::layout::object_format;
+use super::merge_file::merge_file;
 use super::mirror::LITTER;
 use super::{Git, Merge, Mirror, Repository, git_dirs, snapshot};
 use crate::WorkspaceError;
@@ -104,6 +105,31 @@ impl Snapshots {
         if total > MAX_NEW_BYTES { refuse("4 GiB of files") } else { Ok(()) }
     }
 
+    /// The paths that may have changed since the last snapshot. This reads no file.
+    pub async fn touched(&self) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let index =
+            Index::copy_of(&self.store.path.join("index"), &self.store.path, &self.store, &self.root)?;
+        let (changed, new) = tokio::try_join!(
+            index.list("diff-files", &["--name-only", "--ignore-submodules=all"]),
+            index.list("ls-files", &["--others", "--exclude-standard"]),
+        )?;
+        Ok(changed.iter().chain(&new).map(|path| self.root.join(as_path(path))).collect())
+    }
+
+    /// The version `now` without the edit, if its lines and the later changes are apart.
+    pub async fn take_out(&self, edit: &FileEdit, now: &Version) -> Result<Option<Version>, WorkspaceError> {
+        let Some((before, after)) = edit.before.as_ref().zip(edit.after.as_ref()) else { return Ok(None) };
+        let Some(merged) =
+            merge_file(|subcommand| self.store.command(subcommand), [now, after, before]).await?
+        else {
+            return Ok(None);
+        };
+        let id =
+            self.store.command("hash-object").args(["-w", "--stdin"]).input(merged.content).line().await?;
+        let mode = if now.mode() == after.mode() { before.mode() } else { now.mode() };
+        Ok(Some(Version(format!("{mode} {id}"))))
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -145,11 +171,15 @@ impl Snapshots {
     }
 
     /// Gives each file its version `after`. Returns the paths where something else is in the way.
-    pub async fn apply(&self, edits: &[FileEdit]) -> Result<Vec<String>, WorkspaceError> {
+    /// Folders that are left empty go too, but never the one that the user is in.
+    pub async fn apply(&self, edits: &[FileEdit], workdir: &Path) -> Result<Vec<String>, WorkspaceError> {
         for edit in edits.iter().filter(|edit| edit.after.is_none() && self.has_file(&edit.path)) {
             let path = self.root.join(&edit.path);
             fs::remove_file(&path).map_err(WorkspaceError::io(&path))?;
-            let mut emptied = path.ancestors().skip(1).take_while(|folder| *folder != self.root);
+            let mut emptied = path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| *folder != self.root && !workdir.starts_with(folder));
             emptied.try_for_each(fs::remove_dir).unwrap_or_default();
         }
 

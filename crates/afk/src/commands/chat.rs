@@ -78,8 +78,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
 
     let mut config = context.config()?;
     flags.agent.apply(&mut config.settings);
-    config.settings.permission_mode = flags.permission_mode.unwrap_or(config.settings.permission_mode);
-    ui::warn_of_home(&config, None);
+    ui::warn_of_home(&config, flags.permission_mode);
 
     let format = if context.json && args.format == Format::Text { Format::Json } else { args.format };
     let view = Arc::new(View::new(format));
@@ -88,8 +87,12 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let attachments =
         daemon.attach(&attach.iter().map(|path| context.cwd.join(path)).collect::<Vec<_>>()).await?;
     let message = has_message.then_some(UserMessage { text, attachments, key: None });
-    let ended =
-        daemon.chat(Chat { session, message, model: flags.agent.model.clone() }, signals.stop.clone()).await;
+    let ended = daemon
+        .chat(
+            Chat { session, message, model: flags.agent.model.clone(), mode: flags.permission_mode },
+            signals.stop.clone(),
+        )
+        .await;
     view.progress.finish();
 
     let interrupted = signals.received().unwrap_or(Exit::Failed);

@@ -33,6 +33,9 @@ fn a_conversation_with_llama_server_works_in_both_wire_formats() {
     world.set("LLAMACPP_BASE_URL", &url);
     world.set("ANTHROPIC_BASE_URL", &url);
 
+    world.write("spec.pdf", crate::attachments::pdf("The limit is nine"));
+    world.write("shot.png", crate::attachments::png(64, 64));
+
     for model in ["llamacpp/smollm", "anthropic/smollm"] {
         let first = world
             .afk(&["chat", "What is the capital of France?", "--model", model, "--json"])
@@ -49,5 +52,10 @@ fn a_conversation_with_llama_server_works_in_both_wire_formats() {
             cached(&second) - cached(&first) >= first["usage"]["input"].as_u64().unwrap(),
             "{first} {second}"
         );
+
+        // This model sees neither images nor documents, and the server says so in its own way.
+        let attached =
+            ["chat", "Say hello.", "--attach", "spec.pdf", "--attach", "shot.png", "--model", model];
+        world.afk(&attached).exits(0).says("without the images");
     }
 }

@@ -102,6 +102,7 @@ fn a_dropped_image_or_pdf_attaches_with_no_caption_and_a_passing_mention_does_no
     assert!(
         world.model.last_request().contains("image_url") && world.model.last_request().contains("file_data")
     );
+    terminal.say("@nonesuch.png").shows("no file nonesuch.png").press(ctrl('c'));
     terminal
         .say("Look at ./broken.png")
         .shows("broken.png cannot be attached")

@@ -72,7 +72,7 @@ fn a_path_is_allowed_once_for_the_session_or_always_or_is_denied() {
         assert_has(&ask(&terminal, Step::write("../other/new.txt", "x"), "1"), "Created");
 
         let next = open(&world, &[], columns);
-        assert_has(&ask(&next, Step::read("../other/b.txt"), "3"), "second");
+        assert_has(&ask(&next, Step::read("../other/b.txt"), "3\r"), "second");
         assert_has(&result(&world, Step::read("../other/a.txt")), "first");
         next.say("/permissions").shows("always").press(ENTER).shows("may no longer read");
         assert_has(&result(&world, Step::read("../other/a.txt")), "Refused");
@@ -117,16 +117,35 @@ fn rules_allow_ask_and_deny_and_a_project_can_only_add_to_them() {
 }
 
 #[test]
-fn a_request_waits_while_someone_is_typing() {
+fn typing_a_message_never_answers_a_request() {
     let world = with_neighbour();
-    world.model.script([held(), Step::read("../other/a.txt")]);
+    script(&world, [held(), Step::read("../other/a.txt")]);
+    let last = script(&world, []);
     let terminal = open(&world, &["Go"], 80);
-    terminal.shows(HOLDING).press("step ").shows("› step");
+    terminal.shows(HOLDING).press("fix the ").shows("› fix the");
     release(&world);
-    while terminal.press("1").wait("went on", |_| true).contains("esc to stop") {}
-    terminal.press("1").press(ENTER).shows("Path access approval");
+    terminal.shows("Path access approval").say("3 tests").shows("[queued]").say("1").shows("[2 queued]");
+
+    terminal.press(TAB).shows("❯ 1. Allow once").say("and 2 more").shows("[3 queued]");
     assert_eq!(world.model.requests().len(), 2, "a digit or Enter was taken for an answer");
-    terminal.press("5").shows("[queued]");
+    terminal.press(TAB).press("4").shows(&last);
+    assert_eq!(said(&world)[1], "fix the 3 tests");
+}
+
+#[test]
+fn taking_a_session_over_never_widens_its_mode_and_a_script_answers_no_approval() {
+    let world = with_neighbour();
+    let owner = open(&world, &[], 80);
+    world.model.script([Step::read("../other/a.txt")]);
+    owner.say("Go").shows("Path access approval");
+    world.afk(&["chat", "--continue", "From a script"]).exits(3).says("nothing was sent");
+    owner.press(ESC).shows("Stopped.").loses("queued");
+
+    let follower = open(&world, &["--continue", "--permission-mode", "bypassPermissions"], 80);
+    follower.say("/mode plan").shows("plan mode");
+    drop(owner);
+    turn(&world, &follower, "Go", [Step::write("new.txt", "x")]);
+    assert_has(&last_result(&world), "plan mode is read-only");
 }
 
 #[test]

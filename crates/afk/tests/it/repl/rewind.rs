@@ -16,7 +16,9 @@ fn choose(terminal: &Terminal, label: &str) {
     let screen = terminal.screen();
     let row =
         screen.lines().find(|row| row.contains(&format!(". {label}"))).unwrap_or_else(|| panic!("{screen}"));
-    let rewinds = |rows: Vec<String>| rows.iter().filter(|row| row.starts_with("Rewound")).count();
+    let rewinds = |rows: Vec<String>| {
+        rows.iter().filter(|row| row.starts_with("Rewound") || row.starts_with("Undid")).count()
+    };
     let before = rewinds(terminal.history());
     terminal.press(row.matches(char::is_numeric).next().unwrap());
     afk_testkit::processes::wait_until("the rewind is done", || rewinds(terminal.history()) > before);
@@ -113,11 +115,11 @@ fn a_file_that_was_only_ignored_is_never_deleted_as_if_it_were_new() {
     world.commit(&[(".gitignore", ".env\n")]);
     world.write(".env", "PRECIOUS=1\n");
     let terminal = open(&world, &[], 80);
-    turn(&world, &terminal, "Tidy", [Step::bash("echo notes.txt > .gitignore")]);
+    turn(&world, &terminal, "Tidy", [Step::bash("echo notes.txt > .gitignore; echo MORE=1 >> .env")]);
     choose(preview(&terminal, "tidy"), "Files only");
     assert_eq!(
         [".env", ".gitignore", "notes.txt"].map(|path| world.read(path)),
-        ["PRECIOUS=1\n", ".env\n", "one\n"]
+        ["PRECIOUS=1\nMORE=1\n", ".env\n", "one\n"]
     );
 }
 
@@ -138,4 +140,44 @@ fn rewinding_works_without_git_past_a_compaction_and_after_a_kill() {
     assert!(world.read("code.txt") == "broken\n" && !world.exists("cut.txt"));
     turn(&world, &terminal, "", []);
     assert_eq!(said(&world), ["one", "two"]);
+}
+
+#[test]
+fn only_the_agents_lines_come_out_of_a_file_that_the_user_edited_before_or_after_its_command() {
+    let world = world();
+    let text = |top: &str, middle: &str, bottom: &str| {
+        [top, middle, bottom].join(&"\nsame".repeat(5)).replace("same", "same\n")
+    };
+    world.commit(&[("shared.txt", &text("top", "middle", "bottom"))]);
+    let terminal = open(&world, &[], 80);
+    let edit_while_it_thinks = meanwhile(&world, move |world| {
+        // People are slower than the gap between two scripted steps, in which afk does not look.
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        world.write("shared.txt", text("my top", "middle", "bottom"));
+        std::fs::remove_file(world.path("notes.txt")).unwrap();
+    });
+    let steps = [
+        Step::write("first.txt", "x"),
+        edit_while_it_thinks,
+        Step::bash("sed -i s/middle/its/ shared.txt; mv code.txt moved.txt"),
+    ];
+    turn(&world, &terminal, "Work", steps);
+    world.write("shared.txt", text("my top", "its", "my bottom"));
+
+    choose(preview(&terminal, "work"), "Files only");
+    assert_eq!(world.read("shared.txt"), text("my top", "middle", "my bottom"));
+    assert_eq!(
+        ["first.txt", "notes.txt", "moved.txt", "code.txt"].map(|path| world.exists(path)),
+        [false, false, false, true]
+    );
+}
+
+#[test]
+fn the_folder_that_the_user_is_in_stays_when_it_is_emptied() {
+    let world = world();
+    std::fs::create_dir(world.path("package")).unwrap();
+    let terminal = open(&world, &["--workspace", "package"], 80);
+    turn(&world, &terminal, "Work", [Step::write("src/new.txt", "x")]);
+    choose(preview(&terminal, "work"), "Files only");
+    assert!(world.exists("package") && !world.exists("package/src"));
 }

@@ -61,7 +61,8 @@ fn compact_summarises_or_clears_and_clear_starts_afresh_without_touching_files()
         .say("/compact tools")
         .shows("old tool output was cleared")
         .loses("esc to stop");
-    world.model.script_asides([Step::say("The gist.")]);
+    world.model.script_asides([Step::fail(404, None, "no such model"), Step::say("The gist.")]);
+    terminal.say("/compact").shows("no such model").loses("esc to stop");
     terminal.say("/compact the tests").shows("now a summary").loses("esc to stop");
     assert!(world.model.last_request().contains("Attend most to: the tests"));
     turn(&world, &terminal, "More", []);

@@ -103,3 +103,16 @@ fn a_red_gate_is_repaired_and_the_working_files_follow() {
         ("fixed\n", "")
     );
 }
+
+#[test]
+fn a_change_that_the_user_discarded_is_not_shipped() {
+    let world = world();
+    let terminal = open(&world, &[], 80);
+    turn(&world, &terminal, "Try", [Step::bash("echo bad >> code.txt; echo one > new.txt")]);
+    world.git(&["checkout", "code.txt"]);
+    world.git(&["clean", "--force"]);
+    turn(&world, &terminal, "Again", [Step::bash("echo fixed > code.txt; echo two > new.txt")]);
+    ship(&terminal, "Fix the code");
+    confirm(&terminal, &world);
+    assert_eq!(world.git(&["show", "main:code.txt", "main:new.txt"]), "fixed\ntwo");
+}
