@@ -72,6 +72,7 @@ impl LocalDaemon {
         };
         let mut session =
             Session::hold(&self.store, lease, listing.entry, self.observer.clone(), stop).await?;
+        session.recall().await?;
         self.keep_snapshots(&mut session, Timing::WhenNeeded);
         // The mode is not inherited, so that resuming cannot turn the sandbox off unasked. But an answer to a plan
         // is no approval of it.

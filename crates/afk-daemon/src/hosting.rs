@@ -100,6 +100,7 @@ impl Host {
     }
 
     async fn own(&self, mut session: Session) -> Result<(), StoreError> {
+        session.recall().await?;
         while let Some(command) = session.next().await? {
             if let SessionCommand::Do { chore } = command {
                 session.begin_chore(&self.agent, &chore).await?;

@@ -64,6 +64,14 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
     for path in entries(&Snapshots::folder(data))
         .filter(|path| path.extension().is_some_and(|ending| ending == "git"))
     {
+        // A process that was killed leaves its scratch index behind.
+        let is_scratch = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"))
+        };
+        snapshots += entries(&path)
+            .filter(|path| is_scratch(path) && grace.is_zero())
+            .map(remove)
+            .sum::<Result<u64, _>>()?;
         let kept = store
             .named_snapshots(&ProjectId::new(path.file_stem().unwrap_or_default().to_string_lossy()))
             .await?;

@@ -14,16 +14,7 @@ pub struct Conversation {
 impl Conversation {
     /// The cost does not grow with the session's age: it starts from the listed standing and the last compaction.
     pub async fn read(store: &Store, id: &SessionId) -> Result<Self, StoreError> {
-        Self::read_with(store, id, |_| ()).await
-    }
-
-    /// `unlisted` is shown the events that have come since the session was last listed.
-    pub(crate) async fn read_with(
-        store: &Store,
-        id: &SessionId,
-        unlisted: impl FnMut(&Record<SessionEvent>),
-    ) -> Result<Self, StoreError> {
-        let standing = standing(store, id, unlisted).await?;
+        let standing = Self::read_standing(store, id).await?;
         let thread = Thread::at(store, &Position { session: id.clone(), seq: standing.seq }).await?;
         Ok(Self { id: id.clone(), standing, thread })
     }
@@ -65,7 +56,8 @@ impl Thread {
     }
 }
 
-async fn standing(
+/// `unlisted` is shown the events that have come since the session was last listed.
+pub(crate) async fn standing(
     store: &Store,
     id: &SessionId,
     mut unlisted: impl FnMut(&Record<SessionEvent>),

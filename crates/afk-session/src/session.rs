@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::desk::Desk;
 use crate::thread::Thread;
-use crate::{Conversation, Halt, Runtime, Undo};
+use crate::{Halt, Runtime, Undo, conversation};
 
 pub struct Session {
     pub(crate) store: Store,
@@ -31,10 +31,12 @@ impl Session {
     ) -> Result<Self, StoreError> {
         let waiting = || observer(Update::Live(Delta::Waiting { what: "this session" }));
         let lease = store.lease(Resource::Session(&entry.id), waiting).await?;
-        Self::hold(store, lease, entry, observer, cancel).await
+        let mut session = Self::hold(store, lease, entry, observer, cancel).await?;
+        session.recall().await.map(|()| session)
     }
 
-    /// Like [`Session::open`], with the lease already in hand.
+    /// Like [`Session::open`], with the lease already in hand, and quick whatever the conversation's length.
+    /// [`Session::recall`] must follow before any work.
     pub async fn hold(
         store: &Store,
         lease: Lease,
@@ -43,8 +45,9 @@ impl Session {
         cancel: CancellationToken,
     ) -> Result<Self, StoreError> {
         let mut passages = Vec::new();
-        let Conversation { standing, thread, .. } =
-            Conversation::read_with(store, &entry.id, |record| passages.extend(Passage::of(record))).await?;
+        let standing =
+            conversation::standing(store, &entry.id, |record| passages.extend(Passage::of(record))).await?;
+        let thread = Thread::default();
         let log = Log::after(lease, standing.seq);
         let status = watch::Sender::new(thread.status(standing.clone()));
         let (bell, unlisted, deadline, taken) = (log.bell(), passages.len() as u64, None, None);
@@ -67,6 +70,13 @@ impl Session {
             session.record(SessionEvent::TakenUp).await?;
         }
         Ok(session)
+    }
+
+    /// Reads what the model knows.
+    pub async fn recall(&mut self) -> Result<(), StoreError> {
+        self.thread = Thread::at(&self.store, &self.position()).await?;
+        self.report();
+        Ok(())
     }
 
     pub fn keep_snapshots(&mut self, undo: Undo) {

@@ -1,9 +1,9 @@
 //! Append-only logs of events.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use afk_protocol::Record;
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,6 +11,8 @@ use sqlx::{AnyExecutor, AssertSqlSafe};
 
 use crate::database::now_ms;
 use crate::{Lease, Resource, Store, StoreError};
+
+const PAGE_SIZE: usize = 128;
 
 /// The right to append to one log.
 pub struct Log<E> {
@@ -145,22 +147,36 @@ impl Store {
             [] => String::new(),
             kinds => format!("AND kind IN ('{}')", kinds.join("', '")),
         };
-        let order = if stretch.is_last_only { "DESC LIMIT 1" } else { "" };
-        let select = format!(
-            "SELECT seq, at, body FROM events WHERE stream = $1 AND seq > $2 AND seq <= $3 {kinds}
-             ORDER BY seq {order}"
-        );
-        let mut rows = sqlx::query_as::<_, (i64, i64, String)>(AssertSqlSafe(select))
-            .bind(stream)
-            .bind(stretch.after as i64)
-            .bind(stretch.through as i64)
-            .fetch(&self.pool);
-        while let Some((seq, at, body)) = rows.try_next().await? {
-            let event = serde_json::from_str(&body).map_err(StoreError::format(stream))?;
-            visit(Record { seq: seq as u64, at: timestamp(at), event });
+        let (order, page_size) = if stretch.is_last_only { ("DESC", 1) } else { ("ASC", PAGE_SIZE) };
+        // Handing over a row costs more than parsing it, so a page comes as one text. No body has a line break.
+        let select: Arc<str> = format!(
+            "SELECT string_agg(seq || ' ' || at || ' ' || body, '\n') FROM (
+                SELECT seq, at, body FROM events WHERE stream = $1 AND seq > $2 AND seq <= $3 {kinds}
+                ORDER BY seq {order} LIMIT {page_size}
+            ) AS page"
+        )
+        .into();
+
+        let mut after = Some(stretch.after);
+        while let Some(start) = after {
+            let query = sqlx::query_scalar(AssertSqlSafe(select.clone())).bind(stream).bind(start as i64);
+            let page: Option<String> = query.bind(stretch.through as i64).fetch_one(&self.pool).await?;
+            let mut rows: Vec<(u64, i64, &str)> =
+                page.iter().flat_map(|page| page.lines()).filter_map(row).collect();
+            rows.sort_by_key(|(seq, ..)| *seq);
+            after = rows.last().map(|(seq, ..)| *seq).filter(|_| rows.len() == PAGE_SIZE);
+            for (seq, at, body) in rows {
+                let event = serde_json::from_str(body).map_err(StoreError::format(stream))?;
+                visit(Record { seq, at: timestamp(at), event });
+            }
         }
         Ok(())
     }
+}
+
+fn row(line: &str) -> Option<(u64, i64, &str)> {
+    let mut fields = line.splitn(3, ' ');
+    Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()?, fields.next()?))
 }
 
 fn timestamp(ms: i64) -> Timestamp {

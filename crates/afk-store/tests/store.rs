@@ -5,6 +5,7 @@
 use afk_protocol::*;
 use afk_store::{
     Among, Durability, Lease, Log, Passage, Resource, SessionEntry, SessionFilter, Shelf, Store, StoreError,
+    Stretch,
 };
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
@@ -267,6 +268,21 @@ async fn a_deleted_session_keeps_only_what_a_fork_refers_to() {
     assert_eq!((found(&store, "").await, store.census().await.unwrap().events), (vec!["fork".to_owned()], 2));
     assert!(!delete(&fork).await.unwrap());
     assert_eq!(store.census().await.unwrap().events, 0);
+}
+
+#[tokio::test]
+async fn a_long_log_is_read_whole_and_in_order_and_by_kind() {
+    let (database, id) = (Database::new().await, SessionId::random());
+    let store = database.open().await;
+    let (mut log, mut written) = (log_of(&store, Resource::Session(&id)).await, Vec::new());
+    for number in 0..384 {
+        let text = format!("line\r\n{number} \u{2028}\0");
+        let event = if number % 100 == 7 { SessionEvent::Warning { text } } else { note(&text) };
+        written.push(log.append(event).await.unwrap());
+    }
+    assert_eq!(store.events(Resource::Session(&id), 0).await.unwrap(), written);
+    let warnings = Stretch::after(0).through(300).of_kinds(&["warning"]);
+    assert_eq!(store.last_event(Resource::Session(&id), warnings).await.unwrap().as_ref(), written.get(207));
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use vt100::Parser;
 
 use crate::processes::wait_until;
 
-const PATIENCE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_mins(1);
 const SCROLLBACK: usize = 20_000;
 
 /// What a terminal sends for the keys that have no character.

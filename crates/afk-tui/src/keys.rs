@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use afk_protocol::{
-    Action, Choice, Delivery, Menu, PermissionMode, Queued, Request, SessionCommand, Setting, Slash,
+    Action, Choice, Delivery, Menu, PermissionMode, Phase, Queued, Request, SessionCommand, Setting, Slash,
 };
 
 use crate::input::Key;
@@ -118,7 +118,7 @@ impl View {
         let is_free = match self.open_request() {
             Some((_, Request::Question { .. })) => true,
             Some(_) => matches!(self.modal, Modal::Replying(_)),
-            None => !self.is_busy(),
+            None => !self.is_busy() && self.status.standing.phase != Phase::WaitingForYou,
         };
         self.typed_at = (!is_free).then(Instant::now);
         let queue = self.status.standing.queue.clone();

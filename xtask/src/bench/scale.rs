@@ -19,7 +19,9 @@ pub(super) fn run(afk: &Path, runs: usize) {
         row(label, [small, large, large - small].map(|ms| format!("{ms:.1}")));
     };
     heading(["10", "10,000", "more"].map(str::to_owned).into());
-    pair("Resume, by events, ms", [10, 10_000].map(|events| resume(afk, events, runs)));
+    let resumes = [10, 10_000].map(|events| resume(afk, events, runs));
+    pair("Resume, by events: prompt, ms", resumes.map(|times| times[0]));
+    pair("Resume: all of it read, ms", resumes.map(|times| times[1]));
     let pickers = [10, 10_000].map(|sessions| picker(afk, sessions, runs));
     pair("Open the picker, by sessions, ms", pickers.map(|times| times[0]));
     pair("Type a word in it, ms", pickers.map(|times| times[1]));
@@ -34,7 +36,7 @@ pub(super) fn run(afk: &Path, runs: usize) {
 }
 
 /// No compaction has shortened this session, so all of it is read.
-fn resume(afk: &Path, events: usize, runs: usize) -> f64 {
+fn resume(afk: &Path, events: usize, runs: usize) -> [f64; 2] {
     let world = World::new(afk);
     world.commit(&[("code.txt", &"a line of some forty characters, or so\n".repeat(25))]);
     let read = ("read_file".to_owned(), json!({"path": "code.txt"}));
@@ -43,10 +45,16 @@ fn resume(afk: &Path, events: usize, runs: usize) -> f64 {
     world.model.script(replies.into_iter().chain([Step::say("All read.")]));
     world.afk(&[&["chat", "Read"], &MODEL[..]].concat()).exits(0);
 
-    median((0..runs).map(|_| {
+    let times = |_| {
         let terminal = world.on_terminal(&["--continue"], 120);
-        millis(terminal.shows("All read.").shows(AFK_PROMPT).started.elapsed())
-    }))
+        let shown = millis(terminal.shows("All read.").shows(AFK_PROMPT).started.elapsed());
+        [shown, millis(terminal.loses(" 0 tokens").started.elapsed())]
+    };
+    medians((0..runs).map(times).collect())
+}
+
+fn medians(samples: Vec<[f64; 2]>) -> [f64; 2] {
+    [0, 1].map(|place| median(samples.iter().map(|sample| sample[place])))
 }
 
 fn picker(afk: &Path, sessions: usize, runs: usize) -> [f64; 2] {
@@ -67,8 +75,7 @@ fn picker(afk: &Path, sessions: usize, runs: usize) -> [f64; 2] {
         };
         [timed("\r", "❯ Task number"), timed("found zebra", "❯ Task number 0.")]
     };
-    let samples: Vec<[f64; 2]> = (0..runs).map(times).collect();
-    [0, 1].map(|place| median(samples.iter().map(|sample| sample[place])))
+    medians((0..runs).map(times).collect())
 }
 
 /// The model answers at once, so a write waits for all of the snapshot. A real one leaves less of it to wait for.

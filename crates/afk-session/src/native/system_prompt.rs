@@ -21,6 +21,9 @@ checks on a clean copy, and lands the change only if they pass. Do not commit or
 Your last message becomes the commit message: an imperative subject of at most 72 characters, a blank line, then what \
 changed and why, in plain text.";
 
+const UNCONFINED: &str =
+    "Commands run on the user's machine with no sandbox, so take care with what cannot be undone.";
+
 pub enum Purpose {
     /// One answer, with nobody there to approve anything.
     Answer,
@@ -49,11 +52,12 @@ pub(super) fn write(plan: &Plan, purpose: &Purpose, permissions: &str) -> String
 
 pub(super) fn permissions(policy: &Policy, purpose: &Purpose) -> String {
     let Policy::Sandboxed { is_read_only, folders } = policy else {
-        return "Commands run on the user's machine with no sandbox, so take care with what cannot be undone.".to_owned();
+        return UNCONFINED.to_owned();
     };
     let rule = match (is_read_only, purpose) {
         (true, Purpose::Talk) => {
-            "You are in plan mode: nothing can be changed. Investigate, and if a change is wanted, end with propose_plan."
+            "You are in plan mode: nothing can be changed. Investigate, and if a change is wanted, end with \
+             propose_plan."
         }
         (true, _) => "You are in plan mode: nothing can be changed. Investigate, then answer with a plan.",
         (false, _) => {

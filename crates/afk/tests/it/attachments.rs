@@ -21,7 +21,8 @@ pub(crate) fn pdf(text: &str) -> Vec<u8> {
     let objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 200] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 200] /Contents 4 0 R \
+         /Resources << /Font << /F1 5 0 R >> >> >>",
         &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ];
@@ -52,9 +53,10 @@ fn an_image_and_a_pdf_go_natively_in_both_formats_also_with_no_caption() {
     world.model.script([Step::say("One."), Step::say("Two.")]);
 
     world.afk(&["chat", "--attach", "shot.png", "--attach", "spec.pdf"]).exits(0);
+    let data = format!("data:application/pdf;base64,{document}");
     let expected = json!([
         {"type": "image_url", "image_url": {"url": format!("data:image/png;base64,{image}")}},
-        {"type": "file", "file": {"filename": "spec.pdf", "file_data": format!("data:application/pdf;base64,{document}")}},
+        {"type": "file", "file": {"filename": "spec.pdf", "file_data": data}},
     ]);
     assert_eq!(last_content(&world), expected);
 

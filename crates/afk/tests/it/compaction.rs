@@ -50,7 +50,10 @@ fn a_full_window_is_cleared_of_old_results_if_that_is_enough() {
 fn goal_rules_and_task_list_come_back_after_each_compaction_whatever_the_summary_says() {
     let world = with_window(20_000);
     world.commit(&[("AGENTS.md", "Never use tabs.\n")]);
-    let tasks = json!([{"text": "Port the lexer", "status": "completed"}, {"text": "Port the parser", "status": "in_progress"}]);
+    let tasks = json!([
+        {"text": "Port the lexer", "status": "completed"},
+        {"text": "Port the parser", "status": "in_progress"},
+    ]);
     world.model.script([
         Step::call("task_list", json!({"tasks": tasks})),
         Step::bash("echo early finding"),

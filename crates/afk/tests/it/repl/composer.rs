@@ -81,7 +81,8 @@ fn commands_and_paths_complete_and_a_named_file_goes_along() {
     terminal.press("Explain @parser").shows("❯ src/deep/my parser.rs");
     assert_lacks(&terminal.screen(), "parser.log");
     turn(&world, terminal.press(TAB), "now", []);
-    let expected = "<attachment name=\"src/deep/my parser.rs\">\nfn parse() {}\n\n</attachment>\n\nExplain @src/deep/my\\ parser.rs now";
+    let expected = "<attachment name=\"src/deep/my parser.rs\">\nfn parse() {}\n\n</attachment>\n\n\
+                    Explain @src/deep/my\\ parser.rs now";
     assert_eq!(said(&world), [expected]);
 }
 

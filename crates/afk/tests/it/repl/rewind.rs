@@ -58,8 +58,8 @@ fn what_commands_changed_is_undone_after_a_resume_to_the_byte_and_git_is_left_al
     };
     let before = git_state();
 
-    let script = "rm -r dir; mkdir -p new/deep; echo x | tee new/deep/file private.txt forced.log build.log; chmod +x code.txt; \
-                  rm notes.txt; ln -s code.txt notes.txt";
+    let script = "rm -r dir; mkdir -p new/deep; echo x | tee new/deep/file private.txt forced.log build.log; \
+                  chmod +x code.txt; rm notes.txt; ln -s code.txt notes.txt";
     turn(&world, &open(&world, &[], 80), "Wreck it", [Step::bash(script)]);
     let terminal = open(&world, &["--continue"], 80);
     preview(&terminal, "wreck").shows("restores 6 files").press("d").shows("+ tracked");

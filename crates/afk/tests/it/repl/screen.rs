@@ -51,10 +51,8 @@ fn a_turn_shows_a_line_for_each_call_a_coloured_diff_highlighted_code_and_the_co
         finish(&terminal, "fn main");
 
         let screen = terminal.screen();
-        assert_has(
-            &screen,
-            "› Fix it\n\n● read_file notes.txt · 1 line\n● edit_file code.txt +1 -1\n      1 - broken\n      1 + fixed\n",
-        );
+        assert_has(&screen, "› Fix it\n\n● read_file notes.txt · 1 line\n● edit_file code.txt +1 -1\n");
+        assert_has(&screen, "\n      1 - broken\n      1 + fixed\n");
         assert_has(&screen, "✗ bash ls nonesuch\n  │ ls: ");
         assert_has(&screen, "\n\nIt is done:\n\n  fn main() {}\n");
         assert!(screen.contains("% context · $") && !screen.contains("$0.00"), "{screen}");
