@@ -46,7 +46,7 @@ impl TryFrom<String> for Rule {
 
     /// A rule that could never match is refused, since the user would believe it to hold.
     fn try_from(text: String) -> Result<Self, String> {
-        let words = shlex::split(&text).filter(|words| !words.is_empty());
+        let words = shlex::split(&text.replace(char::is_whitespace, " ")).filter(|words| !words.is_empty());
         let is_simple = |words: &Vec<String>| {
             !words[0].contains('(')
                 && !words.iter().any(|word| ["|", "||", "&&", ";"].contains(&word.as_str()))

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::look::PLAIN;
 
-const TAB: &str = "    ";
+pub(crate) const TAB: &str = "    ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Line {

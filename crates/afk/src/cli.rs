@@ -45,7 +45,11 @@ pub(crate) fn parse() -> (Command, Shared) {
         let likeness =
             |name: &&str| strsim::damerau_levenshtein(repl.prompt.first().map_or("", String::as_str), name);
         let names = definition.get_subcommands().map(clap::Command::get_name).filter(|name| name.len() > 3);
-        if let Some(name) = names.min_by_key(likeness).filter(|name| likeness(name) == 1).map(str::to_owned) {
+        if let Some(name) = names
+            .min_by_key(likeness)
+            .filter(|name| likeness(name) == 1 && repl.prompt.len() <= 2)
+            .map(str::to_owned)
+        {
             let message =
                 format!("did you mean `afk {name}`? To send these words to the agent, put `i` before them");
             definition.error(ErrorKind::InvalidSubcommand, message).exit();

@@ -28,8 +28,8 @@ pub(crate) struct ReadFile {
 impl Tool for ReadFile {
     const NAME: &'static str = "read_file";
     const EFFECT: Effect = Effect::Reads;
-    const DESCRIPTION: &'static str = "Read a text file, image or PDF. Each line comes after its number and a tab, which are not \
-        part of it.";
+    const DESCRIPTION: &'static str = "Read a text file, image or PDF. Each line comes after its number and a tab, \
+        which are not part of it.";
     const REQUIRED: &'static [&'static str] = &["path"];
 
     fn properties() -> Value {

@@ -13,7 +13,7 @@ use std::mem;
 use anstyle::Style;
 
 use crate::highlight::Highlighter;
-use crate::line::{Line, rows};
+use crate::line::{Line, TAB, rows};
 use crate::look::{ACCENT, BOLD, PLAIN, QUIET};
 use inline::Inline;
 
@@ -21,6 +21,8 @@ use inline::Inline;
 const ROWS_KEPT_LIVE: usize = 2;
 /// Up to this many, they wait for an open `*` or backtick to close.
 const ROWS_OF_PATIENCE: usize = 8;
+/// A line is parsed anew with each delta, so one with no place to cut it is ended at this many bytes.
+const LONGEST_UNCUT: usize = 8 << 10;
 
 #[derive(Default)]
 pub(crate) struct Markdown {
@@ -72,12 +74,15 @@ impl Markdown {
     pub(crate) fn push(&mut self, text: &str, columns: usize) -> Vec<Line> {
         let mut finished = Vec::new();
         for piece in text.split_inclusive('\n') {
-            self.partial += piece;
+            self.partial += &piece.replace('\t', TAB);
             if piece.ends_with('\n') {
                 self.end_line(columns, &mut finished);
             }
         }
         self.finish_early_rows(columns, &mut finished);
+        if self.partial.len() > LONGEST_UNCUT && matches!(self.block, Block::Prose) {
+            self.end_line(columns, &mut finished);
+        }
         finished
     }
 
@@ -167,7 +172,7 @@ impl Markdown {
     }
 
     fn is_verbatim(&self, source: &str) -> bool {
-        self.carried.is_none() && !self.is_in_list && (source.starts_with("    ") || source.starts_with('\t'))
+        self.carried.is_none() && !self.is_in_list && source.starts_with(TAB)
     }
 
     /// Splits a line into what its markers mean, and its text.
