@@ -60,7 +60,10 @@ fn verdicts(rules: serde_json::Value, cases: &[(&str, &str)]) {
 
 #[test]
 fn a_denied_command_is_found_in_any_part_and_however_its_flags_are_written() {
-    let rules = json!({"allow": ["git", "ls"], "deny": ["git push", "rm -rf", " terraform\u{a0}destroy ", "cat *.pem"]});
+    let rules = json!({
+        "allow": ["git", "ls"],
+        "deny": ["git push", "rm -rf", " terraform\u{a0}destroy ", "cat *.pem"],
+    });
     verdicts(
         rules,
         &[
