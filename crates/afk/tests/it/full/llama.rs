@@ -22,6 +22,8 @@ fn a_conversation_with_llama_server_works_in_both_wire_formats() {
         "0",
         "--repeat-penalty",
         "1.3",
+        "--predict",
+        "200",
         "--model",
     ]);
     let _server =
@@ -54,8 +56,18 @@ fn a_conversation_with_llama_server_works_in_both_wire_formats() {
         );
 
         // This model sees neither images nor documents, and the server says so in its own way.
-        let attached =
-            ["chat", "Say hello.", "--attach", "spec.pdf", "--attach", "shot.png", "--model", model];
-        world.afk(&attached).exits(0).says("without the images");
+        let attached = [
+            "chat",
+            "What is the capital of Spain?",
+            "--json",
+            "--attach",
+            "spec.pdf",
+            "--attach",
+            "shot.png",
+            "--model",
+            model,
+        ];
+        // It may ramble into its output limit, so any reply counts.
+        assert!(world.afk(&attached).says("without the images").json()["steps"].as_u64() > Some(0));
     }
 }

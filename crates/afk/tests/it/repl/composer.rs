@@ -113,7 +113,8 @@ fn a_dropped_image_or_pdf_attaches_with_no_caption_and_a_passing_mention_does_no
 #[test]
 fn a_bang_command_runs_without_the_model_and_the_model_sees_it_next() {
     let world = world();
-    let terminal = open(&world, &["--permission-mode", "plan"], 80);
+    let terminal = open(&world, &[], 80);
+    terminal.press(SHIFT_TAB).shows("plan mode");
     terminal
         .say("!echo $((6*7)) key=$OPENAI_API_KEY. | tee ../mine; exit 3")
         .shows("│ 42 key=.")

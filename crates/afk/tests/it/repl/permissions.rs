@@ -43,8 +43,8 @@ fn the_first_mode_comes_from_the_flag_or_the_settings_and_bypass_is_never_resume
     turn(&world, first.shows("bypassPermissions mode"), "Hello", []);
     drop(first);
     open(&world, &["--continue"], 80).shows("default mode");
-    configure(&world, "permissionMode", "plan");
-    open(&world, &[], 80).shows("plan mode");
+    configure(&world, "permissionMode", "autonomous");
+    open(&world, &[], 80).shows("autonomous mode");
 }
 
 #[test]
