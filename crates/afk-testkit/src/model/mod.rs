@@ -10,7 +10,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -33,6 +33,8 @@ pub enum Step {
     Stall(String),
     /// Streams each piece of text as it is sent, in Chat Completions, until the sender is dropped.
     Dictated(Arc<Mutex<Receiver<String>>>),
+    /// Streams the text a word at a time, in Chat Completions, with this pause before each.
+    Paced(String, Duration),
     /// Streams the start of a reply, then drops the connection.
     Cut,
     /// Sends nothing, not even headers.
@@ -88,6 +90,7 @@ impl Step {
 #[derive(Default)]
 struct State {
     script: VecDeque<Step>,
+    cued: Vec<(String, Vec<Step>)>,
     asides: VecDeque<Step>,
     /// Each request gets the step that its history has reached, however often it is sent.
     follows_history: bool,
@@ -128,6 +131,11 @@ impl ScriptedModel {
     pub fn script_by_history(&self, steps: impl IntoIterator<Item = Step>) {
         let mut state = self.state.lock().unwrap();
         (state.script, state.follows_history) = (steps.into_iter().collect(), true);
+    }
+
+    /// For several conversations at once. After the last message that holds a `cue`, each reply is its next step.
+    pub fn script_on(&self, cue: &str, steps: impl IntoIterator<Item = Step>) {
+        self.state.lock().unwrap().cued.insert(0, (cue.to_owned(), steps.into_iter().collect()));
     }
 
     /// Adds steps for the requests that offer no tools, such as one for a summary. With none left, those get "ok".
@@ -181,14 +189,11 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         stream.write_all(&response)?;
         match step {
             Step::Cut => break,
-            Step::Dictated(pieces) => {
-                let event =
-                    |choice: Value| http::chunk(&format!("data: {}\n\n", json!({"choices": [choice]})));
-                for piece in pieces.lock().unwrap().iter() {
-                    stream.write_all(event(json!({"delta": {"content": piece}})).as_bytes())?;
-                }
-                stream.write_all(
-                    (event(json!({"delta": {}, "finish_reason": "stop"})) + &http::chunk("")).as_bytes(),
+            Step::Dictated(pieces) => dictate(stream, pieces.lock().unwrap().iter())?,
+            Step::Paced(text, pause) => {
+                dictate(
+                    stream,
+                    text.split_inclusive(' ').map(str::to_owned).inspect(|_| thread::sleep(pause)),
                 )?;
             }
             Step::Stall(_) | Step::Silence => return io::copy(&mut reader, &mut io::sink()).map(drop),
@@ -198,10 +203,19 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     Ok(())
 }
 
+fn dictate(mut stream: &TcpStream, pieces: impl Iterator<Item = String>) -> io::Result<()> {
+    let event = |choice: Value| http::chunk(&format!("data: {}\n\n", json!({"choices": [choice]})));
+    for piece in pieces {
+        stream.write_all(event(json!({"delta": {"content": piece}})).as_bytes())?;
+    }
+    stream.write_all((event(json!({"delta": {}, "finish_reason": "stop"})) + &http::chunk("")).as_bytes())
+}
+
 fn next_step(state: &Mutex<State>, body: &Value) -> Step {
     loop {
         let mut state = state.lock().unwrap();
         let step = match state.follows_history {
+            _ if !state.cued.is_empty() => request::cued_step(body, &state.cued).cloned(),
             true => state.script.get(request::replies_in(body)).cloned(),
             false => state.script.pop_front(),
         };
@@ -229,7 +243,7 @@ fn respond(step: &Step, request: &Request, body: &Value, number: usize) -> Vec<u
         },
         Step::Raw(text) => http::stream(std::slice::from_ref(text), true),
         Step::Stall(text) => http::stream(std::slice::from_ref(text), false),
-        Step::Dictated(_) => http::stream(&[], false),
+        Step::Dictated(_) | Step::Paced(..) => http::stream(&[], false),
         Step::Cut => http::stream(&events(Reply::Text("This reply is cut")).unwrap_or_default()[..3], false),
         Step::Fail { status, retry_after, message } => http::error(*status, *retry_after, message),
         Step::Silence | Step::Meanwhile(_) => Vec::new(),

@@ -86,6 +86,19 @@ pub(super) fn replies_in(body: &Value) -> usize {
     messages(body).iter().filter(|message| message["role"] == "assistant").count()
 }
 
+pub(super) fn cued_step<'a, S>(body: &Value, scripts: &'a [(String, Vec<S>)]) -> Option<&'a S> {
+    let mut replies = 0;
+    for message in messages(body).iter().rev() {
+        let said = message["content"].to_string();
+        match scripts.iter().find(|(cue, _)| said.contains(cue)) {
+            _ if message["role"] == "assistant" => replies += 1,
+            Some((_, steps)) if message["role"] == "user" => return steps.get(replies),
+            _ => {}
+        }
+    }
+    None
+}
+
 /// What the real APIs refuse: a call whose result does not come next, a result with no call, a repeated id.
 pub(super) fn broken_pairing(body: &Value) -> Option<String> {
     let (mut open, mut used) = (HashSet::new(), HashSet::new());
