@@ -1,0 +1,60 @@
+// The queries that several pages share. Those whose key starts with LIVE are fetched again when anything changes.
+
+import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "./client";
+import type { Project, Run, Session } from "./types";
+
+export const LIVE = "live";
+
+const RECENT = 60;
+
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () => unwrap(api.GET("/me")),
+});
+
+export const projectsQuery = queryOptions({
+  queryKey: [LIVE, "projects"],
+  queryFn: async () => (await unwrap(api.GET("/projects"))).items,
+});
+
+export const inboxQuery = queryOptions({
+  queryKey: [LIVE, "inbox"],
+  queryFn: () => unwrap(api.GET("/inbox")),
+});
+
+export const recentSessionsQuery = queryOptions({
+  queryKey: [LIVE, "sessions"],
+  queryFn: async () => {
+    const query = { archived: false, limit: RECENT };
+    return (await unwrap(api.GET("/sessions", { params: { query } }))).items;
+  },
+});
+
+export const recentRunsQuery = queryOptions({
+  queryKey: [LIVE, "runs"],
+  queryFn: async () => (await unwrap(api.GET("/runs", { params: { query: { limit: RECENT } } }))).items,
+});
+
+export const agentSettingsQuery = queryOptions({
+  queryKey: ["settings", "agent"],
+  queryFn: () => unwrap(api.GET("/settings/agent")),
+});
+
+export function useSession(id: string): UseQueryResult<Session> {
+  return useQuery({
+    queryKey: ["session", id],
+    queryFn: () => unwrap(api.GET("/sessions/{id}", { params: { path: { id } } })),
+  });
+}
+
+export function useRun(id: string): UseQueryResult<Run> {
+  return useQuery({
+    queryKey: ["run", id],
+    queryFn: () => unwrap(api.GET("/runs/{id}", { params: { path: { id } } })),
+  });
+}
+
+export function useProject(id: string | undefined): Project | undefined {
+  return useQuery(projectsQuery).data?.find((project) => project.id === id);
+}

@@ -1,0 +1,69 @@
+// What the states of sessions and runs are called, and how each is marked.
+
+import type { Effort, PermissionMode, Run, Session } from "../api/types";
+
+export type Tone = "neutral" | "accent" | "warn" | "good" | "bad";
+
+export type StateKind = "idle" | "working" | "waiting" | "paused" | "done" | "failed" | "cancelled";
+
+export interface State {
+  kind: StateKind;
+  label: string;
+}
+
+const SESSION_STATES: Record<Session["state"], State> = {
+  idle: { kind: "idle", label: "Idle" },
+  working: { kind: "working", label: "Working" },
+  stopping: { kind: "working", label: "Stopping" },
+  waiting: { kind: "waiting", label: "Needs you" },
+  halted: { kind: "paused", label: "Stopped" },
+  interrupted: { kind: "paused", label: "Interrupted" },
+};
+
+const RUN_STATES: Record<Run["state"], State> = {
+  queued: { kind: "working", label: "Queued" },
+  workstation: { kind: "working", label: "Setting up" },
+  build: { kind: "working", label: "Building" },
+  prove: { kind: "working", label: "Proving" },
+  land: { kind: "working", label: "Landing" },
+  shipped: { kind: "done", label: "Shipped" },
+  proven: { kind: "done", label: "Proven" },
+  waiting_for_you: { kind: "waiting", label: "Needs an answer" },
+  waiting_for_quota: { kind: "paused", label: "Waiting for quota" },
+  awaiting_approval: { kind: "waiting", label: "Needs approval" },
+  needs_a_human: { kind: "waiting", label: "Needs you" },
+  failed: { kind: "failed", label: "Failed" },
+  cancelled: { kind: "cancelled", label: "Cancelled" },
+};
+
+export const STATE_TONES: Record<StateKind, Tone> = {
+  idle: "neutral",
+  working: "accent",
+  waiting: "warn",
+  paused: "neutral",
+  done: "good",
+  failed: "bad",
+  cancelled: "neutral",
+};
+
+export const MODE_LABELS: Record<PermissionMode, string> = {
+  default: "Default",
+  plan: "Plan",
+  autonomous: "Autonomous",
+  bypassPermissions: "Bypass permissions",
+};
+
+export const EFFORT_LABELS: Record<Effort, string> = { low: "Low", medium: "Medium", high: "High" };
+
+export function sessionState(session: Pick<Session, "state">): State {
+  return SESSION_STATES[session.state];
+}
+
+export function runState(run: Pick<Run, "state" | "active">): State {
+  const state = RUN_STATES[run.state];
+  return state.kind === "working" && !run.active ? SESSION_STATES.interrupted : state;
+}
+
+export function sessionTitle(session: Pick<Session, "name" | "title">): string {
+  return session.name || session.title || "Untitled session";
+}
