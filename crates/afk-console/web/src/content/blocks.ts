@@ -1,0 +1,78 @@
+// Markdown as a list of blocks, read whole or a piece at a time.
+
+import type { RootContent } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmFromMarkdown } from "mdast-util-gfm";
+import { gfm } from "micromark-extension-gfm";
+
+/** HTML stays text. So do definitions and footnotes, which would let a late block change an early one. */
+const LEFT_AS_TEXT = [
+  "htmlFlow",
+  "htmlText",
+  "definition",
+  "gfmFootnoteDefinition",
+  "gfmFootnoteCall",
+  "gfmPotentialFootnoteCall",
+];
+const SYNTAX = {
+  extensions: [gfm({ singleTilde: false }), { disable: { null: LEFT_AS_TEXT } }],
+  mdastExtensions: [gfmFromMarkdown()],
+};
+const OPENING_FENCE = /^(`{3,}|~{3,})([\w+#-]*)\n/;
+
+export function parseBlocks(source: string): RootContent[] {
+  try {
+    return fromMarkdown(source, SYNTAX).children;
+  } catch {
+    // The parser recurses, so thousands of nested quotes overflow its stack.
+    return [{ type: "paragraph", children: [{ type: "text", value: source }] }];
+  }
+}
+
+/** Markdown that is still arriving. Only `rest` is read again when more comes. */
+export interface GrowingText {
+  readonly settled: readonly RootContent[];
+  readonly open: readonly RootContent[];
+  readonly rest: string;
+}
+
+export const NO_TEXT: GrowingText = { settled: [], open: [], rest: "" };
+
+export function grow(text: GrowingText, more: string): GrowingText {
+  const rest = text.rest + more;
+  const code = unclosedCode(rest);
+  if (code) {
+    return { settled: text.settled, open: [code], rest };
+  }
+  const blocks = parseBlocks(rest);
+  const firstOpen = blocks.findLastIndex((block) => beginsAfresh(block, rest));
+  if (firstOpen < 1) {
+    return { settled: text.settled, open: blocks, rest };
+  }
+  return {
+    settled: [...text.settled, ...blocks.slice(0, firstOpen)],
+    open: blocks.slice(firstOpen),
+    rest: rest.slice(blocks[firstOpen]?.position?.start.offset),
+  };
+}
+
+/** Until its first line is whole, a block may yet turn out to be part of the one before: `2` can become `2. Next`. */
+function beginsAfresh(block: RootContent, source: string): boolean {
+  const { offset, column } = block.position?.start ?? {};
+  if (offset === undefined || column !== 1) {
+    return false;
+  }
+  if (block.type === "code") {
+    return OPENING_FENCE.test(source.slice(offset));
+  }
+  return source.endsWith("\n\n", offset) && source.includes("\n", offset);
+}
+
+/** A listing is the one block that often runs to thousands of lines, and it needs no parser until it closes. */
+function unclosedCode(source: string): RootContent | null {
+  const [opening, fence, language] = OPENING_FENCE.exec(source) ?? [];
+  if (!opening || !fence || source.includes(fence, opening.length)) {
+    return null;
+  }
+  return { type: "code", lang: language || null, meta: null, value: source.slice(opening.length).replace(/\n$/, "") };
+}

@@ -1,0 +1,42 @@
+// What a person can tell a run, and when.
+
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { api, once, unwrap } from "../api/client";
+import { refreshLists } from "../api/live";
+import type { Run, RunCommand } from "../api/types";
+import { copyText } from "../ui/CopyButton";
+import { toast, toastError } from "../ui/toast";
+import { isStep } from "./progress";
+
+export const RESUME: RunCommand = { type: "resume", model: null, gate: { install: [], checks: [] } };
+
+export function isUnderWay(run: Run): boolean {
+  return isStep(run.state) && run.state !== "shipped";
+}
+
+export function hasEnded(run: Run): boolean {
+  return ["shipped", "proven", "failed", "cancelled"].includes(run.state);
+}
+
+export function canResume(run: Run): boolean {
+  return ["needs_a_human", "failed", "waiting_for_quota"].includes(run.state) || (isUnderWay(run) && !run.active);
+}
+
+export async function postCommand(id: string, body: RunCommand): Promise<void> {
+  await once((headers) => api.POST("/runs/{id}/commands", { params: { path: { id } }, body, headers }));
+  void refreshLists();
+}
+
+export function useRunCommand(id: string): UseMutationResult<void, Error, RunCommand> {
+  return useMutation({ mutationFn: (command) => postCommand(id, command) });
+}
+
+export function useBranching(id: string): UseMutationResult<{ branch: string }, Error, void> {
+  return useMutation({
+    mutationFn: () => unwrap(api.POST("/runs/{id}/branch", { params: { path: { id } } })),
+    onSuccess: ({ branch }) => {
+      const action = { label: "Copy its name", run: () => copyText(branch).catch(toastError) };
+      toast(`The work is on the branch ${branch}.`, { action });
+    },
+  });
+}

@@ -1,0 +1,47 @@
+// Follows one run. Its log is short, so all of it is streamed.
+
+import { useEffect, useState } from "react";
+import { useRun } from "../api/queries";
+import { openStream } from "../api/stream";
+import type { Run } from "../api/types";
+import type { Activity, RunEvent } from "../content/protocol";
+import { advance, NOT_BEGUN, type Progress } from "./progress";
+
+type Frame =
+  | { type: "event"; event: RunEvent & { seq: number } }
+  | { type: "status"; status: Run }
+  | { type: "activity"; activity: Activity };
+
+export interface RunFeed {
+  run: Run | undefined;
+  progress: Progress;
+  activity: Activity | null;
+  error: unknown;
+}
+
+/** A component must be keyed by `id`. */
+export function useRunFeed(id: string): RunFeed {
+  const fetched = useRun(id);
+  const [status, setStatus] = useState<Run>();
+  const [progress, setProgress] = useState(NOT_BEGUN);
+  const [activity, setActivity] = useState<Activity | null>(null);
+
+  useEffect(() => {
+    let seq = 0;
+    setProgress(NOT_BEGUN);
+    return openStream<Frame>({
+      path: () => `/runs/${encodeURIComponent(id)}/events?after=${seq}`,
+      onOpen: () => setActivity(null),
+      onFrame: (frame) => {
+        if (frame.type === "status") setStatus(frame.status);
+        else if (frame.type === "activity") setActivity(frame.activity);
+        else if (frame.type === "event" && frame.event.seq > seq) {
+          seq = frame.event.seq;
+          setProgress((earlier) => advance(earlier, frame.event));
+        }
+      },
+    });
+  }, [id]);
+
+  return { run: status ?? fetched.data, progress, activity, error: fetched.error };
+}

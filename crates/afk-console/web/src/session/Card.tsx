@@ -1,0 +1,106 @@
+// The frame of something that waits for a person, and the field for answering it in words.
+
+import { clsx } from "clsx";
+import type { LucideIcon } from "lucide-react";
+import type { KeyboardEvent, ReactNode, SyntheticEvent } from "react";
+import { unsent } from "../content/saved";
+import { useStore } from "../state/store";
+import type { Tone } from "../text/states";
+import { TONE_TEXT } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Textarea } from "../ui/Field";
+import { isSendKey } from "./composer/keys";
+
+interface CardProps {
+  icon: LucideIcon;
+  title: string;
+  tone?: Tone;
+  /** The controls, which stay in view however long the rest is. */
+  footer?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Card({ icon: Icon, title, tone = "warn", footer, children }: CardProps): ReactNode {
+  return (
+    <section
+      aria-label={title}
+      data-card
+      tabIndex={-1}
+      className={clsx(
+        "flex animate-appear flex-col gap-2.5 rounded-xl border bg-raised p-3.5 shadow-card",
+        tone === "warn" && "border-warn/35",
+      )}
+    >
+      <h2 className="flex items-center gap-2 font-medium text-sm">
+        <Icon className={TONE_TEXT[tone]} />
+        {title}
+      </h2>
+      {children && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a long text is scrolled from the keyboard
+        <div tabIndex={0} className="wrap-anywhere max-h-[30dvh] space-y-2 overflow-y-auto">
+          {children}
+        </div>
+      )}
+      {footer}
+    </section>
+  );
+}
+
+export function CardButtons({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex flex-wrap gap-1.5 max-md:*:grow max-md:*:text-sm">{children}</div>;
+}
+
+/** The card itself takes the focus and not its first button, so that a stray Enter decides nothing. */
+export function focusCard(): void {
+  [...document.querySelectorAll<HTMLElement>("[data-card]")].at(-1)?.focus();
+}
+
+interface ReplyFormProps {
+  /** What the unsent words are kept under. */
+  name: string;
+  label: string;
+  action: string;
+  isBusy: boolean;
+  isOptional?: boolean;
+  onSend: (text: string, onSent: () => void) => void;
+  /** Given when the person asked for the form, which then takes the focus. */
+  onCancel?: () => void;
+}
+
+export function ReplyForm({ name, label, action, isBusy, isOptional, onSend, onCancel }: ReplyFormProps): ReactNode {
+  const draft = unsent<string>(`reply.${name}`, "");
+  const text = useStore(draft);
+  const isReady = isOptional || text.trim() !== "";
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (isReady && !isBusy) onSend(text.trim(), () => draft.set(""));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isSendKey(event)) submit(event);
+    else if (event.key === "Escape") onCancel?.();
+  }
+
+  return (
+    <form onSubmit={submit} className="flex flex-wrap items-end justify-end gap-1.5">
+      <Textarea
+        aria-label={label}
+        placeholder={label}
+        autoFocus={Boolean(onCancel)}
+        value={text}
+        onChange={(event) => draft.set(event.target.value)}
+        onKeyDown={onKeyDown}
+        className="max-h-40 min-h-8! flex-1 basis-48 py-[0.3125rem]! max-md:min-h-10! max-md:py-[0.4375rem]!"
+      />
+      {onCancel && (
+        <Button variant="ghost" onClick={onCancel}>
+          Back
+        </Button>
+      )}
+      <Button type="submit" variant="primary" disabled={!isReady} isBusy={isBusy}>
+        {action}
+      </Button>
+    </form>
+  );
+}

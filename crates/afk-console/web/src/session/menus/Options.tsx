@@ -1,0 +1,74 @@
+// A list to choose from with the pointer, or with the arrow keys while the focus stays in a field.
+
+import { clsx } from "clsx";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
+
+export interface Option {
+  label: string;
+  detail: string;
+}
+
+export interface ActiveOption {
+  index: number;
+  /** For `aria-activedescendant`. */
+  id: string | undefined;
+  set: (index: number) => void;
+  /** Follows an arrow key, and says whether it was one. */
+  move: (event: KeyboardEvent) => boolean;
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+export function useActiveOption(listId: string, count: number, first = 0): ActiveOption {
+  const [wanted, set] = useState(first);
+  const index = Math.min(wanted, count - 1);
+
+  function move(event: KeyboardEvent): boolean {
+    const step = STEPS[event.key];
+    if (!step || count === 0) return false;
+    event.preventDefault();
+    const next = (index + step + count) % count;
+    set(next);
+    document.getElementById(`${listId}-${next}`)?.scrollIntoView({ block: "nearest" });
+    return true;
+  }
+
+  return { index, id: count > 0 ? `${listId}-${index}` : undefined, set, move };
+}
+
+interface OptionsProps extends ComponentProps<"div"> {
+  id: string;
+  options: readonly Option[];
+  active: ActiveOption;
+  onChoose: (index: number) => void;
+}
+
+export function Options({ options, active, onChoose, className, ...list }: OptionsProps): ReactNode {
+  return (
+    <div
+      tabIndex={-1}
+      {...list}
+      role="listbox"
+      aria-activedescendant={active.id}
+      className={clsx("overflow-y-auto outline-none", className)}
+    >
+      {options.map(({ label, detail }, index) => (
+        <button
+          key={index}
+          type="button"
+          role="option"
+          id={`${list.id}-${index}`}
+          aria-selected={index === active.index}
+          tabIndex={-1}
+          onMouseDown={(event) => event.preventDefault()}
+          onMouseMove={() => active.set(index)}
+          onClick={() => onChoose(index)}
+          className="flex w-full gap-x-4 rounded-md px-2 py-1.5 text-left text-sm aria-selected:bg-selected max-md:flex-col max-md:py-2 md:items-baseline"
+        >
+          <span className="max-w-full truncate font-medium max-md:text-base">{label.slice(0, 300)}</span>
+          <span className="max-w-full shrink-0 truncate text-muted text-xs md:ml-auto md:max-w-3/5">{detail}</span>
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,140 @@
+// What a transcript shows for each event, taken by itself.
+
+import type { UserMessage } from "../../api/types";
+import { describeExit } from "../../content/exit";
+import type { Answer, Reply, SessionEvent, ToolCall, ToolResult, TurnEnd } from "../../content/protocol";
+import { duration } from "../../text/format";
+import { describeSetting } from "./settings";
+
+export interface CallRow {
+  readonly kind: "call";
+  readonly call: ToolCall;
+  readonly result: ToolResult | null;
+  readonly isDenied: boolean;
+}
+
+export interface NoticeRow {
+  readonly kind: "notice";
+  readonly tone: "quiet" | "caution" | "bad";
+  readonly text: string;
+}
+
+export interface MessageRow {
+  readonly kind: "message";
+  readonly message: UserMessage;
+  /** The moment before it, if the session can be rewound to there. */
+  readonly before: { session: string; seq: number } | null;
+}
+
+export type Row =
+  | CallRow
+  | NoticeRow
+  | MessageRow
+  | { readonly kind: "prose"; readonly text: string }
+  | { readonly kind: "aside"; readonly title: string; readonly text: string }
+  | { readonly kind: "question" | "plan"; readonly call: string; readonly text: string }
+  | { readonly kind: "shell"; readonly command: string; readonly output: string; readonly failure: string | null }
+  | { readonly kind: "shipping"; readonly run: string };
+
+export type TranscriptEvent = SessionEvent & { session: string; seq: number; at: string };
+
+/** These calls show as the question or plan that they put. */
+const ASKING_TOOLS = ["ask_user", "propose_plan"];
+
+const WITHHELD = {
+  documents: "The model refused the request, so PDFs now go as their text.",
+  new_images: "The model refused the request, so it goes on without the new images.",
+  images: "The model refused the request, so it goes on without the images.",
+  nothing: "The attachments were not the cause, and will be sent again.",
+};
+
+export function rowsOf(event: TranscriptEvent): Row[] {
+  switch (event.type) {
+    case "user_message": {
+      const message = { text: event.text, attachments: event.attachments, key: event.key };
+      return [{ kind: "message", message, before: { session: event.session, seq: event.seq - 1 } }];
+    }
+    case "reply":
+      return replyRows(event);
+    case "asked":
+      if (event.request.kind === "question") {
+        return [{ kind: "question", call: event.call, text: event.request.question }];
+      }
+      return event.request.kind === "plan" ? [{ kind: "plan", call: event.call, text: event.request.plan }] : [];
+    case "answered":
+      return answerRows(event.answer);
+    case "shell_ran": {
+      const failure = event.exit ? describeExit(event.exit) : null;
+      return [{ kind: "shell", command: event.command, output: event.output, failure }];
+    }
+    case "shipping":
+      return [{ kind: "shipping", run: event.run }];
+    case "compacted":
+      return [{ kind: "aside", title: "Compacted: the conversation so far is now a summary", text: event.summary }];
+    case "results_cleared":
+      return notice("quiet", "Compacted: old tool output was cleared.");
+    case "retry":
+      return notice("caution", `Retry ${event.attempt} of ${event.of} in ${duration(event.delayMs)}: ${event.error}`);
+    case "warning":
+      return notice("caution", event.text);
+    case "attachments_withheld":
+      return notice("quiet", WITHHELD[event.which]);
+    case "set":
+      return notice("quiet", describeSetting(event.setting));
+    case "forked":
+      return notice("quiet", "Forked here. The original stays as it was.");
+    case "rewound":
+      return notice("quiet", event.what === "files" ? "Rewound the files." : "Rewound to here.");
+    case "taken_up":
+      return notice("caution", "The turn was cut short here, when afk stopped.");
+    case "turn_ended":
+      return endRows(event.end);
+    case "chore_ended":
+      return notice("bad", event.error);
+    default:
+      return [];
+  }
+}
+
+function notice(tone: NoticeRow["tone"], text: string | null | undefined): Row[] {
+  return text ? [{ kind: "notice", tone, text }] : [];
+}
+
+function replyRows(reply: Reply): Row[] {
+  const rows = reply.blocks.flatMap((block): Row[] => {
+    if (block.type === "tool_call") {
+      return ASKING_TOOLS.includes(block.name) ? [] : [{ kind: "call", call: block, result: null, isDenied: false }];
+    }
+    if (!block.text.trim()) {
+      return [];
+    }
+    return [block.type === "text" ? { kind: "prose", text: block.text } : thought(block.text)];
+  });
+  return [...rows, ...notice("caution", reply.stop === "refused" ? "The model declined to go on." : null)];
+}
+
+function thought(text: string): Row {
+  return { kind: "aside", title: "Thought", text };
+}
+
+function answerRows(answer: Answer): Row[] {
+  if (answer.kind === "reply") {
+    return [{ kind: "message", message: answer, before: null }];
+  }
+  return notice("quiet", answer.kind === "dismiss" ? "Declined. The turn ends here." : null);
+}
+
+function endRows(end: TurnEnd): Row[] {
+  switch (end.state) {
+    case "stopped":
+      return notice("quiet", "Stopped. The work so far is kept.");
+    case "limit_reached":
+      return notice("caution", `Paused: the agent reached its limit on ${end.limit}.`);
+    case "waiting_for_quota":
+      return notice("caution", `The quota is spent: ${end.error}`);
+    case "failed":
+      return notice("bad", end.error);
+    default:
+      return [];
+  }
+}
