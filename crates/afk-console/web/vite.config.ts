@@ -3,9 +3,11 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
+import { firstLoadBudget } from "./tooling/budget.ts";
+import { serviceWorker } from "./tooling/serviceWorker.ts";
 
 export default defineConfig({
-  plugins: [react(), tailwindcss()],
+  plugins: [react(), tailwindcss(), serviceWorker(), firstLoadBudget(300_000)],
   // The content policy refuses fonts and scripts in data: URLs.
   build: { assetsInlineLimit: 0, reportCompressedSize: false },
   server: {

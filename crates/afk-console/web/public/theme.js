@@ -1,7 +1,9 @@
-// Sets the chosen theme before the first paint. It is a file because the content policy refuses inline scripts.
+// Sets the chosen look before the first paint. It is a file because the content policy refuses inline scripts.
 
-try {
-  document.documentElement.dataset.theme = JSON.parse(localStorage.getItem("afk.theme")) ?? "system";
-} catch {
-  document.documentElement.dataset.theme = "system";
+for (const [name, fallback] of Object.entries({ theme: "system", textSize: "medium" })) {
+  try {
+    document.documentElement.dataset[name] = JSON.parse(localStorage.getItem(`afk.${name}`)) ?? fallback;
+  } catch {
+    document.documentElement.dataset[name] = fallback;
+  }
 }

@@ -32,6 +32,9 @@ export const SHORTCUT_GROUPS: { title: string; shortcuts: readonly Shortcut[] }[
 
 export const SHORTCUTS = SHORTCUT_GROUPS.flatMap((group) => group.shortcuts);
 
+/** Keys that press controls, scroll and edit text, or that a page never receives. */
+const RESERVED = /^(enter|space|arrow\w+|mod\+(enter|[acnqtvwxz]))$/;
+
 export const rebindings = createSavedStore<Rebindings>("shortcuts", {});
 
 export function keysOf(id: string, rebound: Rebindings): string | undefined {
@@ -42,4 +45,16 @@ export function keysOf(id: string, rebound: Rebindings): string | undefined {
 export function useKeys(id: string | undefined): string | undefined {
   const rebound = useStore(rebindings);
   return id === undefined ? undefined : keysOf(id, rebound);
+}
+
+/** Why the shortcut cannot have these keys, if it cannot. */
+export function rebindingFault(shortcut: Shortcut, keys: string, rebound: Rebindings): string | undefined {
+  if (RESERVED.test(keys)) return "The browser needs those keys. Try others.";
+  const holder = SHORTCUTS.find(({ id }) => id !== shortcut.id && keysOf(id, rebound) === keys);
+  return holder && `Those keys are taken by “${holder.label}”.`;
+}
+
+export function rebind(shortcut: Shortcut, keys: string): void {
+  const { [shortcut.id]: _before, ...others } = rebindings.get();
+  rebindings.set(keys === shortcut.keys ? others : { ...others, [shortcut.id]: keys });
 }

@@ -49,6 +49,8 @@ export function Textarea({ className, id, value, disabled, ...rest }: ComponentP
 export interface Option<T extends string> {
   value: T;
   label: string;
+  /** The heading to list it under. */
+  group?: string;
 }
 
 interface SelectProps<T extends string> extends Omit<ComponentProps<"select">, "value" | "onChange"> {
@@ -68,13 +70,21 @@ export function Select<T extends string>(props: SelectProps<T>): ReactNode {
         className={clsx(CONTROL, "h-8 appearance-none truncate pr-8 max-md:h-10")}
         render={<select {...rest} />}
       >
-        {options.map((option) => (
-          <option key={option.value} value={option.value}>
-            {option.label}
-          </option>
+        {[...new Set(options.map((option) => option.group))].map((group) => (
+          <OptionGroup key={group ?? ""} group={group} options={options} />
         ))}
       </BaseField.Control>
       <ChevronsUpDown className="pointer-events-none absolute inset-y-0 right-2.5 my-auto size-3.5 text-faint" />
     </div>
   );
+}
+
+function OptionGroup({ group, options }: { group?: string; options: readonly Option<string>[] }): ReactNode {
+  const within = options.filter((option) => option.group === group);
+  const items = within.map(({ value, label }) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+  return group ? <optgroup label={group}>{items}</optgroup> : items;
 }

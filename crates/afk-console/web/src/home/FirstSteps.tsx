@@ -1,0 +1,67 @@
+// What Home shows before there is any project.
+
+import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
+import { buttonClass } from "../ui/Button";
+import { CARD } from "../ui/Page";
+
+export function FirstSteps({ lacksModel }: { lacksModel: boolean }): ReactNode {
+  return (
+    <div className="m-auto w-full max-w-lg md:pb-16">
+      <img src="/icon.svg" alt="" className="size-10" />
+      <h2 className="mt-5 font-semibold text-2xl tracking-tight">Hand over a task, and walk away</h2>
+      <p className="mt-2 text-muted">An agent does the work, your checks prove it, and afk lands it on your branch.</p>
+      <ol className={clsx(CARD, "mt-7 divide-y")}>
+        <Step number={1} isDone={!lacksModel} title="Choose a model" detail="Add a key, or use a server of your own.">
+          <Link
+            to="/settings/$section"
+            params={{ section: "models" }}
+            className={buttonClass({ variant: lacksModel ? "primary" : "secondary" })}
+          >
+            {lacksModel ? "Add a model" : "Change"}
+          </Link>
+        </Step>
+        <Step number={2} title="Start a session" detail="Pick a folder and say what you want.">
+          <Link to="/new" className={buttonClass({ variant: lacksModel ? "secondary" : "primary" })}>
+            Start
+          </Link>
+        </Step>
+        <Step number={3} title="Take it with you" detail="Answer the agent from your phone.">
+          <Link to="/settings/$section" params={{ section: "devices" }} className={buttonClass()}>
+            Pair
+          </Link>
+        </Step>
+      </ol>
+    </div>
+  );
+}
+
+interface StepProps {
+  number: number;
+  title: string;
+  detail: string;
+  isDone?: boolean;
+  children: ReactNode;
+}
+
+function Step({ number, title, detail, isDone, children }: StepProps): ReactNode {
+  return (
+    <li className="flex items-center gap-3.5 p-4">
+      <span
+        className={clsx(
+          "grid size-6 shrink-0 place-items-center rounded-full font-medium text-xs",
+          isDone ? "bg-good-soft text-good" : "bg-selected text-muted",
+        )}
+      >
+        {isDone ? <Check role="img" aria-label="Done" className="size-3.5 stroke-[2.5]" /> : number}
+      </span>
+      <div className="mr-auto">
+        <h3 className="font-medium text-sm">{title}</h3>
+        <p className="text-faint text-xs">{detail}</p>
+      </div>
+      {children}
+    </li>
+  );
+}

@@ -1,0 +1,103 @@
+// One project on Home: what waits, what runs and what shipped.
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { Ellipsis, EyeOff, History, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, unwrap } from "../api/client";
+import { refreshLists } from "../api/live";
+import { meQuery } from "../api/queries";
+import type { Project } from "../api/types";
+import { tildePath } from "../text/format";
+import { STATE_TONES } from "../text/states";
+import { Age } from "../ui/Age";
+import { Badge, StateIcon, TONE_TEXT } from "../ui/Badge";
+import { IconButton, iconButtonClass } from "../ui/Button";
+import { Menu, MenuItem } from "../ui/Menu";
+import { CARD } from "../ui/Page";
+import { toast } from "../ui/toast";
+import type { ProjectWork } from "../work/lists";
+import { WorkChanges } from "../work/WorkChanges";
+import { linkTo, shortlist, type Work } from "../work/work";
+
+const ROWS = 4;
+
+export function ProjectCard({ project, work }: ProjectWork): ReactNode {
+  const home = useQuery(meQuery).data?.home;
+  return (
+    <article aria-label={project.name} className={clsx(CARD, "overflow-hidden")}>
+      <div className="flex flex-wrap items-center gap-x-2 py-2 pr-2 pl-4">
+        <div className="flex min-w-0 flex-1 items-baseline gap-2">
+          <h3 className="max-w-full shrink-0 truncate font-semibold">{project.name}</h3>
+          <p className="truncate text-faint text-xs">{home && tildePath(project.root, home)}</p>
+        </div>
+        <div className="flex gap-1.5 empty:hidden max-md:order-last max-md:w-full max-md:pb-1">
+          {project.waiting > 0 && <Badge tone="warn">{project.waiting} waiting</Badge>}
+          {project.working > 0 && <Badge tone="accent">{project.working} running</Badge>}
+          {project.shipped > 0 && <Badge tone="good">{project.shipped} shipped this week</Badge>}
+        </div>
+        <ProjectControls project={project} />
+      </div>
+      <div className="border-t p-1">
+        {shortlist(work, ROWS).map((item) => (
+          <WorkRow key={item.id} work={item} />
+        ))}
+        {work.length === 0 && <p className="px-3 py-2 text-faint text-sm">Nothing recent. Start a session with +.</p>}
+      </div>
+    </article>
+  );
+}
+
+function ProjectControls({ project }: { project: Project }): ReactNode {
+  const navigate = useNavigate();
+  const hide = useMutation({
+    mutationFn: () => unwrap(api.DELETE("/projects/{id}", { params: { path: { id: project.id } } })),
+    onSuccess: () => {
+      toast(`${project.name} is hidden until you use it again.`);
+      return refreshLists();
+    },
+  });
+
+  return (
+    <div className="flex">
+      <Link
+        to="/new"
+        search={{ project: project.root }}
+        aria-label={`New session in ${project.name}`}
+        title="New session"
+        className={iconButtonClass()}
+      >
+        <Plus />
+      </Link>
+      <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${project.name}`} />}>
+        <MenuItem icon={History} onClick={() => navigate({ to: "/history", search: { project: project.id } })}>
+          Show history
+        </MenuItem>
+        <MenuItem icon={EyeOff} detail="Nothing is deleted" onClick={() => hide.mutate()}>
+          Hide project
+        </MenuItem>
+      </Menu>
+    </div>
+  );
+}
+
+function WorkRow({ work }: { work: Work }): ReactNode {
+  return (
+    <Link
+      {...linkTo(work)}
+      className="flex h-9 items-center gap-3 rounded-lg px-3 text-sm -outline-offset-2 hover:bg-hover max-md:h-11"
+    >
+      <StateIcon state={work.state} />
+      <span className="mr-auto truncate">{work.title}</span>
+      <WorkChanges work={work} />
+      <span
+        aria-hidden
+        className={clsx("w-26 shrink-0 text-right text-xs max-md:hidden", TONE_TEXT[STATE_TONES[work.state.kind]])}
+      >
+        {work.state.label}
+      </span>
+      <Age of={work.updatedAt} isShort className="w-7 shrink-0 text-right text-faint text-xs tabular-nums" />
+    </Link>
+  );
+}

@@ -1,0 +1,83 @@
+// The task, and the choices that go with it.
+
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { errorText, hasCode } from "../api/errors";
+import type { Setup } from "../api/types";
+import { NoModelNotice } from "../models/NoModelNotice";
+import { useAttachments } from "../session/attachments";
+import { useForm } from "../state/form";
+import { readSaved, writeSaved } from "../state/store";
+import { sentence } from "../text/format";
+import { Button } from "../ui/Button";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { ChoiceFields } from "./ChoiceFields";
+import { type Choices, defaultChoices, faultsOf, start } from "./start";
+import { TaskBox } from "./TaskBox";
+import { TrustReview } from "./TrustReview";
+
+interface TaskFormProps {
+  setup: Setup;
+  /** False while `setup` is still that of the project before. */
+  isSettled: boolean;
+  /** The task that the address holds. */
+  given: string | undefined;
+}
+
+export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): ReactNode {
+  const navigate = useNavigate();
+  const files = useAttachments();
+  // A task from a link has a draft of its own, and so never replaces one that was being typed.
+  const draftName = `task:${given}`;
+  const [text, setText] = useState(() => readSaved(draftName, given));
+
+  const form = useForm<Choices>({
+    initial: defaultChoices(setup),
+    validate: (choices) => faultsOf(choices, setup),
+    submit: async (choices) => {
+      const link = await start(setup, { text: text.trim(), attachments: files.attachments }, choices);
+      writeSaved(draftName, null);
+      await navigate({ ...link, replace: true });
+    },
+  });
+
+  // Another project has other branches and commands, and may not be a repository at all.
+  const [projectId, setProjectId] = useState(setup.projectId);
+  if (projectId !== setup.projectId) {
+    const { intent, isolation, onto, install, checks } = defaultChoices(setup);
+    setProjectId(setup.projectId);
+    form.set({ onto, install, checks, ...(!setup.isRepository && { intent, isolation }) });
+  }
+
+  const isShipping = form.values.intent === "ship";
+  const hasTask = text.trim() !== "" || (!isShipping && files.attachments.length > 0);
+  const canStart = hasTask && isSettled && files.uploading.length === 0;
+
+  function edit(typed: string): void {
+    setText(typed);
+    writeSaved(draftName, typed || null);
+  }
+
+  return (
+    <form noValidate onSubmit={form.send} className="flex flex-col gap-4">
+      {!setup.model && <NoModelNotice />}
+      {setup.untrusted.length > 0 && <TrustReview setup={setup} />}
+      {setup.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {sentence(warning)}
+        </Notice>
+      ))}
+      <TaskBox text={text} onChange={edit} files={files} onSubmit={() => canStart && form.send()}>
+        <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
+          {isShipping ? "Start run" : "Start session"}
+        </Button>
+      </TaskBox>
+      {hasCode(form.error, "no_model") ? (
+        <NoModelNotice reason={errorText(form.error)} />
+      ) : (
+        <ErrorNotice error={form.error} />
+      )}
+      <ChoiceFields form={form} setup={setup} />
+    </form>
+  );
+}

@@ -1,0 +1,82 @@
+// What New session asks for, and how it becomes a session or a run.
+
+import { api, once } from "../api/client";
+import type { Attachment, Effort, PermissionMode, Setup } from "../api/types";
+import type { Faults } from "../state/form";
+import { required } from "../text/rules";
+import { linkTo, runWork, sessionWork, type WorkLink } from "../work/work";
+
+export interface Choices {
+  intent: "talk" | "ship";
+  model: string;
+  effort: Effort | null;
+  mode: PermissionMode;
+  isolation: "in_place" | "checkout";
+  /** Empty for the branch that afk would choose. */
+  onto: string;
+  /** Commands, one on each line. */
+  install: string;
+  checks: string;
+  review: boolean;
+  land: boolean;
+}
+
+export interface Task {
+  text: string;
+  attachments: Attachment[];
+}
+
+export function defaultChoices(setup: Setup): Choices {
+  return {
+    intent: "talk",
+    model: setup.model ?? "",
+    effort: setup.effort ?? null,
+    mode: setup.mode,
+    isolation: "in_place",
+    onto: "",
+    install: setup.install.join("\n"),
+    checks: setup.checks.join("\n"),
+    review: false,
+    land: true,
+  };
+}
+
+export function faultsOf(choices: Choices, setup: Setup): Faults<Choices> {
+  const lacksChecks = choices.intent === "ship" && setup.checks.length === 0;
+  return {
+    model: required(choices.model, "Choose a model."),
+    checks: lacksChecks
+      ? required(choices.checks, "Give a command that proves the change, such as npm test.")
+      : undefined,
+  };
+}
+
+/** Starts the work, and returns the link to it. */
+export async function start(setup: Setup, task: Task, choices: Choices): Promise<WorkLink> {
+  const { model, effort, mode, isolation, review, land } = choices;
+  const shared = { path: setup.workdir, model, effort };
+
+  if (choices.intent === "talk") {
+    const body = { ...shared, message: task, mode, isolation };
+    return linkTo(sessionWork(await once((headers) => api.POST("/sessions", { body, headers }))));
+  }
+
+  const body = {
+    ...shared,
+    task: task.text,
+    attachments: task.attachments,
+    onto: choices.onto || undefined,
+    install: overriding(choices.install, setup.install),
+    checks: overriding(choices.checks, setup.checks),
+    review,
+    land,
+  };
+  return linkTo(runWork(await once((headers) => api.POST("/runs", { body, headers }))));
+}
+
+/** Unchanged commands are left out, so that the gate stays the one that is committed on the base. */
+function overriding(typed: string, configured: string[]): string[] | undefined {
+  if (typed === configured.join("\n")) return undefined;
+  const lines = typed.split("\n").map((line) => line.trim());
+  return lines.filter(Boolean);
+}

@@ -1,0 +1,108 @@
+// The console's pages. Each is loaded when it is first needed.
+
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { searchOfLink, textFields } from "./shell/address";
+import { BrokenPage, MissingPage } from "./shell/FailedPages";
+import { Shell } from "./shell/Shell";
+
+const SessionPage = lazyRouteComponent(() => import("./session/SessionPage"), "SessionPage");
+const RunPage = lazyRouteComponent(() => import("./run/RunPage"), "RunPage");
+
+const root = createRootRoute({ component: Shell });
+const getParentRoute = (): typeof root => root;
+
+const home = createRoute({
+  getParentRoute,
+  path: "/",
+  component: lazyRouteComponent(() => import("./home/HomePage"), "HomePage"),
+});
+
+const inbox = createRoute({
+  getParentRoute,
+  path: "/inbox",
+  component: lazyRouteComponent(() => import("./inbox/InboxPage"), "InboxPage"),
+});
+
+const newSession = createRoute({
+  getParentRoute,
+  path: "/new",
+  validateSearch: textFields("project", "task"),
+  component: lazyRouteComponent(() => import("./new/NewSessionPage"), "NewSessionPage"),
+});
+
+const history = createRoute({
+  getParentRoute,
+  path: "/history",
+  validateSearch: textFields("q", "project", "show"),
+  component: lazyRouteComponent(() => import("./history/HistoryPage"), "HistoryPage"),
+});
+
+const settings = createRoute({
+  getParentRoute,
+  path: "/settings/$section",
+  component: lazyRouteComponent(() => import("./settings/SettingsPage"), "SettingsPage"),
+});
+
+const firstSettings = createRoute({
+  getParentRoute,
+  path: "/settings",
+  beforeLoad: (): never => {
+    throw redirect({ to: "/settings/$section", params: { section: "appearance" }, replace: true });
+  },
+});
+
+const protocolHandler = createRoute({
+  getParentRoute,
+  path: "/open",
+  validateSearch: textFields("link"),
+  beforeLoad: ({ search }): never => {
+    throw redirect({ to: "/new", search: searchOfLink(search.link ?? ""), replace: true });
+  },
+});
+
+const session = createRoute({
+  getParentRoute,
+  path: "/sessions/$id",
+  loader: () => SessionPage.preload?.(),
+  component: function SessionRoute(): ReactNode {
+    const { id } = session.useParams();
+    return <SessionPage key={id} id={id} />;
+  },
+});
+
+const run = createRoute({
+  getParentRoute,
+  path: "/runs/$id",
+  loader: () => RunPage.preload?.(),
+  component: function RunRoute(): ReactNode {
+    const { id } = run.useParams();
+    return <RunPage key={id} id={id} />;
+  },
+});
+
+const pages = [home, inbox, newSession, history, settings, firstSettings, protocolHandler, session, run];
+const routeTree = root.addChildren(pages);
+
+type ConsoleRouter = ReturnType<typeof createRouter<typeof routeTree>>;
+
+export function createConsoleRouter(): ConsoleRouter {
+  return createRouter({
+    routeTree,
+    defaultPreload: "intent",
+    defaultErrorComponent: BrokenPage,
+    defaultNotFoundComponent: MissingPage,
+    // The router's own format is JSON, which would turn a task of "42" into a number.
+    parseSearch: (text) => Object.fromEntries(new URLSearchParams(text)),
+    stringifySearch: (search) => {
+      const fields = Object.entries(search).filter(([, value]) => value);
+      return fields.length > 0 ? `?${new URLSearchParams(fields)}` : "";
+    },
+  });
+}
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: ConsoleRouter;
+  }
+}

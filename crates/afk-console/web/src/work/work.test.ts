@@ -1,0 +1,27 @@
+// The order of work in lists.
+
+import { expect, test } from "vitest";
+import type { Run, Session } from "../api/types";
+import { inOrder, runWork, sessionWork, shortlist } from "./work";
+
+function session(id: string, state: Session["state"], minute: number) {
+  return sessionWork({ id, state, title: id, updatedAt: `2026-01-01T10:0${minute}:00Z` } as Session);
+}
+
+test("what waits comes first, and working items keep their places", () => {
+  const all = [
+    session("old", "idle", 1),
+    session("new", "idle", 9),
+    session("b", "working", 8),
+    session("a", "working", 2),
+  ];
+  const asks = session("asks", "waiting", 0);
+  const ordered = inOrder([asks, ...all, asks]);
+  expect(ordered.map((work) => work.id)).toEqual(["asks", "a", "b", "new", "old"]);
+  expect(shortlist(ordered, 2).map((work) => work.id)).toEqual(["asks", "a", "b"]);
+});
+
+test("a run that no process drives is not shown as working", () => {
+  const run = { runId: "r", task: "Fix it\nin detail", state: "prove", active: false } as Run;
+  expect(runWork(run)).toMatchObject({ title: "Fix it", state: { kind: "paused", label: "Interrupted" } });
+});
