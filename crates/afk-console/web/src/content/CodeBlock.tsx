@@ -28,13 +28,13 @@ export function CodeBlock({ code, language, isWrapped }: CodeBlockProps): ReactN
   }, [highlight, start]);
 
   return (
-    <div className="prose-block group/code relative rounded-lg border bg-sunken">
+    <div className="prose-block group/code flex rounded-lg border bg-sunken">
       <pre
         // biome-ignore lint/a11y/noNoninteractiveTabindex: long lines are scrolled from the keyboard
         tabIndex={0}
         className={clsx(
-          "overflow-x-auto rounded-lg px-3.5 py-2.5 text-xs leading-5 [tab-size:4]",
-          isWrapped && "wrap-anywhere whitespace-pre-wrap pr-10",
+          "min-w-0 flex-1 overflow-x-auto rounded-lg px-3.5 py-2.5 text-xs leading-5 [tab-size:4]",
+          isWrapped && "wrap-anywhere whitespace-pre-wrap",
         )}
       >
         <code>
@@ -44,7 +44,7 @@ export function CodeBlock({ code, language, isWrapped }: CodeBlockProps): ReactN
       </pre>
       <CopyButton
         text={code}
-        className="absolute top-2 right-2 pointer-fine:opacity-0 bg-sunken focus-visible:opacity-100 group-hover/code:opacity-100 max-md:top-0.5 max-md:right-0.5"
+        className="m-0.5 pointer-fine:opacity-0 focus-visible:opacity-100 group-hover/code:opacity-100 md:m-2"
       />
     </div>
   );

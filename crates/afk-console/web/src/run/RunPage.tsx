@@ -41,7 +41,8 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
   const project = useProject(run.projectId);
   const feed = useFeed(run.sessionId);
   const agent = useStore(feed.status);
-  const source: ChangeSource = { kind: "runs", id: run.runId, version: `${run.candidate}:${agent?.changedAt ?? 0}` };
+  const touchedAt = useStore(feed.touchedAt);
+  const source: ChangeSource = { kind: "runs", id: run.runId, version: `${run.seq}:${touchedAt}` };
   const files = useChanges(source, false).data?.files ?? run.files;
   const options: RowOptions = {
     workspace: agent?.workspace,

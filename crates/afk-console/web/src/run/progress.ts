@@ -24,7 +24,7 @@ export function isStep(state: string): state is Step {
   return STEPS.some((step) => step === state);
 }
 
-export function advance(progress: Progress, event: RunEvent & { seq: number }): Progress {
+export function advance(progress: Progress, event: RunEvent): Progress {
   const reach = (milestone: Milestone): Progress => ({ ...progress, milestones: [...progress.milestones, milestone] });
   const remark = (text: string): Progress => reach({ kind: "remark", seq: event.seq, text });
   switch (event.type) {

@@ -3,14 +3,9 @@
 import { useEffect, useState } from "react";
 import { useRun } from "../api/queries";
 import { openStream } from "../api/stream";
-import type { Run } from "../api/types";
-import type { Activity, RunEvent } from "../content/protocol";
+import type { Run, Schemas } from "../api/types";
+import type { Activity } from "../content/protocol";
 import { advance, NOT_BEGUN, type Progress } from "./progress";
-
-type Frame =
-  | { type: "event"; event: RunEvent & { seq: number } }
-  | { type: "status"; status: Run }
-  | { type: "activity"; activity: Activity };
 
 export interface RunFeed {
   run: Run | undefined;
@@ -29,7 +24,7 @@ export function useRunFeed(id: string): RunFeed {
   useEffect(() => {
     let seq = 0;
     setProgress(NOT_BEGUN);
-    return openStream<Frame>({
+    return openStream<Schemas["RunFrame"]>({
       path: () => `/runs/${encodeURIComponent(id)}/events?after=${seq}`,
       onOpen: () => setActivity(null),
       onFrame: (frame) => {

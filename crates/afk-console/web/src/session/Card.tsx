@@ -27,7 +27,7 @@ export function Card({ icon: Icon, title, tone = "warn", footer, children }: Car
       data-card
       tabIndex={-1}
       className={clsx(
-        "flex animate-appear flex-col gap-2.5 rounded-xl border bg-raised p-3.5 shadow-card",
+        "flex animate-appear flex-col gap-2.5 overflow-y-auto rounded-xl border bg-raised p-3.5 shadow-card",
         tone === "warn" && "border-warn/35",
       )}
     >
@@ -37,7 +37,7 @@ export function Card({ icon: Icon, title, tone = "warn", footer, children }: Car
       </h2>
       {children && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a long text is scrolled from the keyboard
-        <div tabIndex={0} className="wrap-anywhere max-h-[30dvh] space-y-2 overflow-y-auto">
+        <div tabIndex={0} className="wrap-anywhere max-h-[30dvh] shrink-0 space-y-2 overflow-y-auto">
           {children}
         </div>
       )}

@@ -1,6 +1,6 @@
 // What a session runs with, and what it has used.
 
-import { queryOptions, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import type { Schemas, Session } from "../api/types";
@@ -10,18 +10,17 @@ import { ErrorNotice } from "../ui/Notice";
 import { Loading } from "../ui/Spinner";
 import { Fields } from "./menus/Parts";
 
-type Report = Schemas["Diagnostics"];
-
-export function diagnosticsQuery({ id, model }: Session): ReturnType<typeof queryOptions<Report>> {
-  return queryOptions<Report>({
+export function useDiagnostics({ id, model }: Session): UseQueryResult<Schemas["Diagnostics"]> {
+  return useQuery({
     // The window's size depends on the model.
     queryKey: ["diagnostics", id, model],
     queryFn: () => unwrap(api.GET("/sessions/{id}/diagnostics", { params: { path: { id } } })),
+    staleTime: 0,
   });
 }
 
 export function Diagnostics({ session, onClose }: { session: Session; onClose: () => void }): ReactNode {
-  const { data, error } = useQuery({ ...diagnosticsQuery(session), staleTime: 0 });
+  const { data, error } = useDiagnostics(session);
   return (
     <Dialog title="Diagnostics" onClose={onClose}>
       <ErrorNotice error={error} />

@@ -97,11 +97,11 @@ export function Panes({ layout: { isWide, side, show }, sides, children }: Panes
   );
 }
 
-/** Below the transcript, and always in view. */
+/** Below the transcript, and always in view. Above a phone's keyboard, a card in it shrinks and scrolls. */
 export function Dock({ children }: { children: ReactNode }): ReactNode {
   return (
-    <div className="pb-safe shrink-0">
-      <div className="mx-auto flex w-full max-w-3xl flex-col gap-2 px-2 pb-2 md:px-2.5 md:pb-4">{children}</div>
+    <div className="pb-safe flex min-h-0 flex-col">
+      <div className="mx-auto flex min-h-0 w-full max-w-3xl flex-col gap-2 px-2 pb-2 md:px-2.5 md:pb-4">{children}</div>
     </div>
   );
 }

@@ -65,6 +65,7 @@ function OpenRequest({ id, call, request, menu, hidesPlan }: OpenRequestProps): 
           <Button
             key={label}
             variant={index === menu.selected ? "primary" : "secondary"}
+            size={menu.choices.length > 3 ? "sm" : "md"}
             disabled={answer.isPending}
             onClick={() => (action.type === "edit" ? setWriting(true) : answer.mutate(action))}
           >

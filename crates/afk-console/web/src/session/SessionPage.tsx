@@ -41,7 +41,6 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
   const project = useProject(session.projectId);
   const transcript = useRef<TranscriptHandle>(null);
   const steering = useSteering(session, {
-    project: project?.root,
     showChanges: () => layout.show("changes"),
     showLatest: () => {
       layout.showTranscript();
@@ -52,7 +51,8 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
   if (isSteerable(session) && !isBusy(session)) {
     options.onRewind = ({ before, message }) => before && steering.act({ type: "preview_rewind", to: before, message });
   }
-  const source: ChangeSource = { kind: "sessions", id: session.id, version: session.changedAt };
+  const touchedAt = useStore(feed.touchedAt);
+  const source: ChangeSource = { kind: "sessions", id: session.id, version: `${session.changedAt}:${touchedAt}` };
   const files = useChanges(source, false).data?.files ?? [];
   const recipient: Recipient = isSteerable(session)
     ? { send: (text) => steering.submit({ text, key: null }) }

@@ -29,8 +29,6 @@ export interface Steering {
 }
 
 interface Surroundings {
-  /** The project's folder, for a new session there. */
-  project: string | undefined;
   showChanges: () => void;
   showLatest: () => void;
 }
@@ -40,12 +38,16 @@ export function isBusy(session: Session): boolean {
 }
 
 /** Only "now" can be taken for an answer, so it is never used while a request is open or may be about to open. */
-export function deliveryFor(session: Session, isUrgent: boolean): Delivery {
+function deliveryFor(session: Session, isUrgent: boolean): Delivery {
   if (isBusy(session)) return isUrgent ? "into_the_turn" : "after_the_turn";
   return session.request ? "after_the_turn" : "now";
 }
 
-export function useSteering(session: Session, { project, showChanges, showLatest }: Surroundings): Steering {
+function startsWork(action: Action): boolean {
+  return action.type === "submit" || (action.type === "send" && action.command.type === "do");
+}
+
+export function useSteering(session: Session, { showChanges, showLatest }: Surroundings): Steering {
   const navigate = useNavigate();
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const [pending, setPending] = useState(0);
@@ -67,7 +69,8 @@ export function useSteering(session: Session, { project, showChanges, showLatest
   }
 
   function openSession(id: string | null | undefined): void {
-    void (id ? navigate({ to: "/sessions/$id", params: { id } }) : navigate({ to: "/new", search: { project } }));
+    if (id) void navigate({ to: "/sessions/$id", params: { id } });
+    else void navigate({ to: "/new", search: { project: session.project } });
   }
 
   async function perform(action: Action): Promise<void> {
@@ -77,6 +80,7 @@ export function useSteering(session: Session, { project, showChanges, showLatest
       const response = await postAction(session.id, action);
       // A search can be overtaken by the next keystroke's, or by closing its menu.
       if (action.type !== "find_sessions" || latest.current === action) respond(response);
+      if (response.type === "nothing" && startsWork(action)) showLatest();
     } catch (error) {
       if (!hasCode(error, "no_checks")) throw error;
       setDialog({ kind: "checks" });
@@ -101,8 +105,7 @@ export function useSteering(session: Session, { project, showChanges, showLatest
     if (command?.name === "diff") return showChanges();
     if (command?.name === "clear") return openSession(null);
     if (command?.name === "exit" || command?.name === "quit") return navigate({ to: "/" });
-    await perform({ type: "submit", message, delivery: deliveryFor(session, isUrgent) });
-    showLatest();
+    return perform({ type: "submit", message, delivery: deliveryFor(session, isUrgent) });
   }
 
   function close(): void {

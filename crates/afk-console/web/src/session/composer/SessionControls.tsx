@@ -11,7 +11,7 @@ import { EFFORT_LABELS, MODE_LABELS } from "../../text/states";
 import { Button } from "../../ui/Button";
 import { Menu, MenuItem } from "../../ui/Menu";
 import { slash } from "../actions";
-import { diagnosticsQuery } from "../Diagnostics";
+import { useDiagnostics } from "../Diagnostics";
 import type { Steering } from "../useSteering";
 
 const MODE_ICONS = { default: Shield, plan: ClipboardList, autonomous: Bot, bypassPermissions: ShieldOff };
@@ -84,7 +84,7 @@ export function SessionControls({ session, steering }: ControlsProps): ReactNode
 }
 
 function Usage({ session, steering }: ControlsProps): ReactNode {
-  const size = useQuery(diagnosticsQuery(session)).data?.contextWindow;
+  const size = useDiagnostics(session).data?.contextWindow;
   const percent = size ? Math.min(100, Math.round((100 * session.contextTokens) / size)) : null;
   const used = percent === null ? tokens(session.contextTokens) : `${percent}%`;
   const label = `Context used: ${used}. Cost: ${cost(session.spend.costUsd)}`;

@@ -6,7 +6,7 @@ import { hasCode } from "../../api/errors";
 import { openStream } from "../../api/stream";
 import type { Schemas, Session } from "../../api/types";
 import { type GrowingText, grow, NO_TEXT } from "../../content/blocks";
-import type { Activity, SessionEvent } from "../../content/protocol";
+import type { Activity, SessionEvent, SessionFrame } from "../../content/protocol";
 import { createStore } from "../../state/store";
 import { Transcript } from "./Transcript";
 
@@ -14,14 +14,9 @@ const FIRST_PAGE = 100;
 const OLDER_PAGE = 200;
 /** Frames are drawn together, about once for each frame of the screen. */
 const BATCH_MS = 12;
+const REST_FACTOR = 4;
 const RETRY_MS = 2000;
 const ENDS_DRAFT = ["reply", "retry", "turn_ended", "taken_up"];
-
-type Frame =
-  | { type: "event"; event: SessionEvent & { seq: number; at: string } }
-  | { type: "status"; status: Session }
-  | { type: "text" | "reasoning"; text: string }
-  | { type: "activity"; activity: Activity };
 
 /** Made anew whenever the transcript, which is changed in place, has changed. */
 export interface Rows {
@@ -45,13 +40,16 @@ export class Feed {
   readonly draft = createStore(NO_DRAFT);
   readonly status = createStore<Session | null>(null);
   readonly activity = createStore<Activity | null>(null);
+  /** The last streamed event after which the files may be different. */
+  readonly touchedAt = createStore(0);
   readonly error = createStore<unknown>(null);
   readonly isLoadingOlder = createStore(false);
 
   private readonly id: string;
   private cursor: string | null = null;
   private seq = 0;
-  private frames: Frame[] = [];
+  private frames: SessionFrame[] = [];
+  private batchMs = BATCH_MS;
   /** Ends all that belongs to the present loading of the transcript. */
   private life = new AbortController();
 
@@ -109,13 +107,13 @@ export class Feed {
     }
   }
 
-  private fetchPage(limit: number, cursor: string | null): Promise<Schemas["TranscriptPage"]> {
+  private fetchPage(limit: number, cursor: string | null): Promise<Schemas["Transcript"]> {
     const params = { path: { id: this.id }, query: { limit, cursor: cursor ?? undefined } };
     return unwrap(api.GET("/sessions/{id}/transcript", { params }));
   }
 
   private follow(): () => void {
-    return openStream<Frame>({
+    return openStream<SessionFrame>({
       path: () => {
         this.flush();
         return `/sessions/${encodeURIComponent(this.id)}/events?after=${this.seq}`;
@@ -127,28 +125,31 @@ export class Feed {
       onFrame: (frame) => {
         const last = this.frames.at(-1);
         if (frame.type === "text" && last?.type === "text") last.text += frame.text;
-        else if (this.frames.push(frame) === 1) setTimeout(() => this.flush(), BATCH_MS);
+        else if (this.frames.push(frame) === 1) setTimeout(() => this.flush(), this.batchMs);
       },
     });
   }
 
   private flush(): void {
     const { signal } = this.life;
+    const start = performance.now();
     for (const frame of this.frames.splice(0)) {
       if (!signal.aborted) this.take(frame);
     }
+    // One huge list or table is a single block, and so is read again whole. Doing that less often keeps the page alive.
+    this.batchMs = Math.max(BATCH_MS, REST_FACTOR * (performance.now() - start));
   }
 
-  private take(frame: Frame): void {
+  private take(frame: SessionFrame): void {
     const draft = this.draft.get();
     if (frame.type === "event") this.takeEvent(frame.event);
     else if (frame.type === "status") this.status.set(frame.status);
     else if (frame.type === "activity") this.activity.set(frame.activity);
     else if (frame.type === "text") this.draft.set({ ...draft, text: grow(draft.text, frame.text) });
-    else this.draft.set({ ...draft, reasoning: draft.reasoning + frame.text });
+    else if (frame.type === "reasoning") this.draft.set({ ...draft, reasoning: draft.reasoning + frame.text });
   }
 
-  private takeEvent(event: SessionEvent & { seq: number; at: string }): void {
+  private takeEvent(event: SessionEvent): void {
     const rows = this.rows.get();
     if (!rows || event.seq <= this.seq) return;
     if (event.type === "rewound" && event.what !== "files") {
@@ -157,6 +158,7 @@ export class Feed {
     }
     this.seq = event.seq;
     if (ENDS_DRAFT.includes(event.type)) this.draft.set(NO_DRAFT);
+    if (event.type === "tool_result") this.touchedAt.set(event.seq);
     rows.transcript.append({ ...event, session: this.id });
     this.rows.set({ ...rows, grewAtStart: false });
   }

@@ -107,6 +107,7 @@ function RowList({ ref, feed, rows, options, children }: TranscriptViewProps & {
           {renderRow}
         </Virtualizer>
       </section>
+      <div className="pointer-events-none absolute inset-x-0 bottom-0 h-5 bg-linear-to-t from-surface" />
       {isAway && (
         <Button size="sm" icon={ArrowDown} onClick={goToEnd} className="absolute bottom-3 self-center rounded-full!">
           Latest

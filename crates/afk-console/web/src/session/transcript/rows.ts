@@ -36,7 +36,7 @@ export type Row =
   | { readonly kind: "shell"; readonly command: string; readonly output: string; readonly failure: string | null }
   | { readonly kind: "shipping"; readonly run: string };
 
-export type TranscriptEvent = SessionEvent & { session: string; seq: number; at: string };
+export type TranscriptEvent = SessionEvent & { session: string };
 
 /** These calls show as the question or plan that they put. */
 const ASKING_TOOLS = ["ask_user", "propose_plan"];
