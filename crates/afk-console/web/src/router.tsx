@@ -55,9 +55,9 @@ const firstSettings = createRoute({
 const protocolHandler = createRoute({
   getParentRoute,
   path: "/open",
-  validateSearch: textFields("link"),
-  beforeLoad: ({ search }): never => {
-    throw redirect({ to: "/new", search: searchOfLink(search.link ?? ""), replace: true });
+  beforeLoad: ({ location }): never => {
+    const link = new URLSearchParams(location.searchStr).get("link");
+    throw redirect({ to: "/new", search: searchOfLink(link ?? ""), replace: true });
   },
 });
 

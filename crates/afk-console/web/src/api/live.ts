@@ -3,9 +3,11 @@
 import { createStore } from "../state/store";
 import { queryClient } from "./cache";
 import { LIVE, meQuery } from "./queries";
-import { openStream } from "./stream";
+import { openStream, type Ping } from "./stream";
+import type { Hint } from "./types";
 
-type Hint = { type: "changed"; sessions: string[]; runs: string[] } | { type: "reset" };
+/** Between two rounds of fetching. With many agents at work the hints never stop. */
+const REST_MS = 300;
 
 export const isConnected = createStore(true);
 
@@ -36,11 +38,12 @@ export async function refreshLists(): Promise<void> {
     // A first fetch is joined, not restarted, and may have been answered before the change.
     if (queryClient.isFetching({ queryKey: [LIVE], type: "active" }) > 0) isBehind = true;
     await queryClient.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
+    await new Promise((resolve) => setTimeout(resolve, REST_MS));
   }
   isRefreshing = false;
 }
 
-function takeHint(hint: Hint): void {
+function takeHint(hint: Exclude<Hint, Ping>): void {
   void refreshLists();
   if (hint.type === "reset") {
     void queryClient.invalidateQueries({ predicate: (query) => query.queryKey[0] !== LIVE });

@@ -1,6 +1,7 @@
 // The queries that several pages share. Those whose key starts with LIVE are fetched again when anything changes.
 
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { tildePath } from "../text/format";
 import { api, unwrap } from "./client";
 import type { Project, Run, Session } from "./types";
 
@@ -57,4 +58,10 @@ export function useRun(id: string): UseQueryResult<Run> {
 
 export function useProject(id: string | undefined): Project | undefined {
   return useQuery(projectsQuery).data?.find((project) => project.id === id);
+}
+
+/** A function that writes the home folder of the hub's machine as "~". */
+export function useShortPath(): (path: string) => string {
+  const home = useQuery(meQuery).data?.home;
+  return (path) => (home ? tildePath(path, home) : path);
 }

@@ -8,10 +8,14 @@ const SILENCE_MS = 40_000;
 const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 5000;
 
+export interface Ping {
+  type: "ping";
+}
+
 export interface StreamOptions<Frame> {
   /** Asked at each attempt, so that it can name the last event that was seen. */
   path: () => string;
-  onFrame: (frame: Frame) => void;
+  onFrame: (frame: Exclude<Frame, Ping>) => void;
   onOpen?: () => void;
   /** The connection was lost, or an attempt failed. Another follows. */
   onDrop?: () => void;
@@ -50,7 +54,7 @@ export function openStream<Frame extends { type: string }>(options: StreamOption
     failures = 0;
     expectFrame();
     const frame: Frame = JSON.parse(message.data);
-    if (frame.type !== "ping") options.onFrame(frame);
+    if (frame.type !== "ping") options.onFrame(frame as Exclude<Frame, Ping>);
   }
 
   function drop(): void {

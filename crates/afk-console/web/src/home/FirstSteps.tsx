@@ -11,7 +11,7 @@ export function FirstSteps({ lacksModel }: { lacksModel: boolean }): ReactNode {
   return (
     <div className="m-auto w-full max-w-lg md:pb-16">
       <img src="/icon.svg" alt="" className="size-10" />
-      <h2 className="mt-5 font-semibold text-2xl tracking-tight">Hand over a task, and walk away</h2>
+      <h2 className="mt-5 text-balance font-semibold text-2xl tracking-tight">Hand over a task, and walk away</h2>
       <p className="mt-2 text-muted">An agent does the work, your checks prove it, and afk lands it on your branch.</p>
       <ol className={clsx(CARD, "mt-7 divide-y")}>
         <Step number={1} isDone={!lacksModel} title="Choose a model" detail="Add a key, or use a server of your own.">
@@ -61,7 +61,7 @@ function Step({ number, title, detail, isDone, children }: StepProps): ReactNode
         <h3 className="font-medium text-sm">{title}</h3>
         <p className="text-faint text-xs">{detail}</p>
       </div>
-      {children}
+      <div className="grid min-w-20 shrink-0">{children}</div>
     </li>
   );
 }

@@ -1,15 +1,14 @@
 // One project on Home: what waits, what runs and what shipped.
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { Ellipsis, EyeOff, History, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import { refreshLists } from "../api/live";
-import { meQuery } from "../api/queries";
+import { useShortPath } from "../api/queries";
 import type { Project } from "../api/types";
-import { tildePath } from "../text/format";
 import { STATE_TONES } from "../text/states";
 import { Age } from "../ui/Age";
 import { Badge, StateIcon, TONE_TEXT } from "../ui/Badge";
@@ -24,13 +23,13 @@ import { linkTo, shortlist, type Work } from "../work/work";
 const ROWS = 4;
 
 export function ProjectCard({ project, work }: ProjectWork): ReactNode {
-  const home = useQuery(meQuery).data?.home;
+  const short = useShortPath();
   return (
     <article aria-label={project.name} className={clsx(CARD, "overflow-hidden")}>
       <div className="flex flex-wrap items-center gap-x-2 py-2 pr-2 pl-4">
         <div className="flex min-w-0 flex-1 items-baseline gap-2">
           <h3 className="max-w-full shrink-0 truncate font-semibold">{project.name}</h3>
-          <p className="truncate text-faint text-xs">{home && tildePath(project.root, home)}</p>
+          <p className="truncate text-faint text-xs">{short(project.root)}</p>
         </div>
         <div className="flex gap-1.5 empty:hidden max-md:order-last max-md:w-full max-md:pb-1">
           {project.waiting > 0 && <Badge tone="warn">{project.waiting} waiting</Badge>}
@@ -55,7 +54,7 @@ function ProjectControls({ project }: { project: Project }): ReactNode {
     mutationFn: () => unwrap(api.DELETE("/projects/{id}", { params: { path: { id: project.id } } })),
     onSuccess: () => {
       toast(`${project.name} is hidden until you use it again.`);
-      return refreshLists();
+      void refreshLists();
     },
   });
 

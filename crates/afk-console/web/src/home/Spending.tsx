@@ -95,7 +95,7 @@ function ProjectShare({ projectId, total }: { projectId: string; total: Total })
   return (
     <p className="flex items-baseline gap-3">
       <span className="mr-auto truncate text-muted">{useProject(projectId)?.name ?? "A hidden project"}</span>
-      <span className="shrink-0 text-faint text-xs tabular-nums">{tokens(total.tokens)}</span>
+      <span className="shrink-0 text-faint text-xs tabular-nums">{tokens(total.tokens)} tokens</span>
       <span className="min-w-14 text-right tabular-nums">{amount(total)}</span>
     </p>
   );

@@ -1,6 +1,6 @@
 // Adds the hub's hourly spending up by the day and by the project.
 
-import type { SpentHour } from "../api/types";
+import type { Outlay } from "../api/types";
 
 export interface Total {
   costUsd: number;
@@ -10,7 +10,7 @@ export interface Total {
 
 export interface Day extends Total {
   date: Date;
-  hours: SpentHour[];
+  hours: Outlay[];
 }
 
 export function totalOf(parts: Total[]): Total {
@@ -24,7 +24,7 @@ export function totalOf(parts: Total[]): Total {
 }
 
 /** The last `length` days of the reader's own calendar, oldest first, with the empty ones too. */
-export function byDay(hours: SpentHour[], length: number, today: Date): Day[] {
+export function byDay(hours: Outlay[], length: number, today: Date): Day[] {
   const grouped = groupBy(hours, ({ hour }) => new Date(hour).toDateString());
   return Array.from({ length }, (_, index) => {
     const date = new Date(today.getFullYear(), today.getMonth(), today.getDate() - (length - 1 - index));
@@ -34,7 +34,7 @@ export function byDay(hours: SpentHour[], length: number, today: Date): Day[] {
 }
 
 /** The dearest first. */
-export function byProject(hours: SpentHour[]): (Total & { projectId: string })[] {
+export function byProject(hours: Outlay[]): (Total & { projectId: string })[] {
   const grouped = groupBy(hours, (hour) => hour.projectId);
   const totals = [...grouped].map(([projectId, within]) => ({ projectId, ...totalOf(within) }));
   return totals.sort((a, b) => b.costUsd - a.costUsd || b.tokens - a.tokens);
@@ -48,8 +48,8 @@ export function axisTop(value: number): number {
   return step * magnitude;
 }
 
-function groupBy(hours: SpentHour[], keyOf: (hour: SpentHour) => string): Map<string, SpentHour[]> {
-  const groups = new Map<string, SpentHour[]>();
+function groupBy(hours: Outlay[], keyOf: (hour: Outlay) => string): Map<string, Outlay[]> {
+  const groups = new Map<string, Outlay[]>();
   for (const hour of hours) {
     const group = groups.get(keyOf(hour)) ?? [];
     group.push(hour);

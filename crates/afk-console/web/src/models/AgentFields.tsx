@@ -1,12 +1,10 @@
 // The choice of model, effort and permission mode, for one session or as the default.
 
 import { type ReactNode, useState } from "react";
-import type { AgentSettings, Effort, PermissionMode } from "../api/types";
+import type { Effort, ModelOffer, ModeOffer, PermissionMode } from "../api/types";
 import { sentence, tokens } from "../text/format";
 import { EFFORT_LABELS, MODE_LABELS } from "../text/states";
 import { Field, Input, type Option, Select } from "../ui/Field";
-
-type Model = AgentSettings["models"][number];
 
 /** No model's name has a space in it. */
 const ANOTHER = "another model";
@@ -22,7 +20,7 @@ interface ChoiceProps<T> {
 }
 
 interface ModelFieldProps extends ChoiceProps<string> {
-  models: Model[];
+  models: ModelOffer[];
   /** What to call having none. Without it, none cannot be chosen. */
   unset?: string;
   error?: string;
@@ -71,7 +69,7 @@ export function EffortField({ value, onChange }: ChoiceProps<Effort | null>): Re
 }
 
 interface ModeFieldProps extends ChoiceProps<PermissionMode> {
-  modes: AgentSettings["modes"];
+  modes: ModeOffer[];
 }
 
 export function ModeField({ value, onChange, modes }: ModeFieldProps): ReactNode {
@@ -87,7 +85,7 @@ export function ModeField({ value, onChange, modes }: ModeFieldProps): ReactNode
   );
 }
 
-function facts({ window, price }: Model): string {
+function facts({ window, price }: ModelOffer): string {
   const room = window ? `${tokens(window).replace(".0", "")} context` : null;
   const rates = price ? `$${price.input} in, $${price.output} out per million` : null;
   return [room, rates].filter(Boolean).join(" · ");

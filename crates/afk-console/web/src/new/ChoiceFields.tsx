@@ -2,20 +2,20 @@
 
 import { MessagesSquare, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Setup } from "../api/types";
+import type { Isolation, Setup } from "../api/types";
 import { EffortField, ModeField, ModelField } from "../models/AgentFields";
 import type { Form } from "../state/form";
 import { Field, type Option, Select, Textarea } from "../ui/Field";
 import { RadioCards } from "../ui/RadioCards";
 import { Switch } from "../ui/Switch";
-import type { Choices } from "./start";
+import { type Choices, canShip } from "./start";
 
 interface FieldsProps {
   form: Form<Choices>;
   setup: Setup;
 }
 
-const ISOLATIONS: Option<Choices["isolation"]>[] = [
+const ISOLATIONS: Option<Isolation>[] = [
   { value: "in_place", label: "In place" },
   { value: "checkout", label: "In its own checkout" },
 ];
@@ -25,8 +25,6 @@ const ISOLATION_HINTS = {
   checkout: "Leaves your files alone until you ship.",
 };
 
-const NEEDS_GIT = "Needs a git repository.";
-
 export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
   const { values, faults, set } = form;
   const intents = [
@@ -35,8 +33,8 @@ export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
       value: "ship",
       label: "Ship",
       icon: Rocket,
-      detail: setup.isRepository ? "Build, prove and land it without you." : NEEDS_GIT,
-      disabled: !setup.isRepository,
+      detail: canShip(setup) ? "Build, prove and land it without you." : "Needs a git repository with a commit.",
+      disabled: !canShip(setup),
     },
   ] as const;
 
@@ -70,7 +68,7 @@ function TalkFields({ form: { values, set }, setup }: FieldsProps): ReactNode {
         <Select
           value={values.isolation}
           options={ISOLATIONS}
-          disabled={!setup.isRepository}
+          disabled={!canShip(setup)}
           onChange={(isolation) => set({ isolation })}
         />
       </Field>
@@ -80,10 +78,7 @@ function TalkFields({ form: { values, set }, setup }: FieldsProps): ReactNode {
 
 function ShipFields({ form, setup }: FieldsProps): ReactNode {
   const { values, faults, set } = form;
-  const branches = [
-    { value: "", label: "The default branch" },
-    ...setup.branches.map((name) => ({ value: name, label: name })),
-  ];
+  const branches = setup.branches.map((name) => ({ value: name, label: name }));
   const code = { className: "font-mono", autoCapitalize: "none", spellCheck: false };
   return (
     <>

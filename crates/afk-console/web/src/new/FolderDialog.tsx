@@ -1,10 +1,11 @@
 // Browses the folders of the machine that afk runs on.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronRight, CornerLeftUp, Folder, FolderGit2, House } from "lucide-react";
+import { ChevronRight, CornerLeftUp, FolderGit2, FolderIcon, House } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, unwrap } from "../api/client";
-import type { Folders } from "../api/types";
+import { useShortPath } from "../api/queries";
+import type { Folder } from "../api/types";
 import { useSettled } from "../state/time";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
@@ -22,6 +23,7 @@ interface FolderDialogProps {
 
 export function FolderDialog({ start, onPick, onClose }: FolderDialogProps): ReactNode {
   const [place, setPlace] = useState({ path: start, isTyped: false });
+  const short = useShortPath();
   const settled = useSettled(place.path, TYPING_MS);
   const path = place.isTyped ? settled : place.path;
 
@@ -56,7 +58,7 @@ export function FolderDialog({ start, onPick, onClose }: FolderDialogProps): Rea
       <div className="flex gap-2">
         <Input
           aria-label="Path"
-          value={place.isTyped ? place.path : (shown?.path ?? place.path ?? "")}
+          value={place.isTyped ? place.path : short(shown?.path ?? place.path ?? "")}
           autoCapitalize="none"
           spellCheck={false}
           onChange={(event) => setPlace({ path: event.target.value, isTyped: true })}
@@ -80,7 +82,7 @@ export function FolderDialog({ start, onPick, onClose }: FolderDialogProps): Rea
   );
 }
 
-function FolderList({ folders, onOpen }: { folders: Folders["folders"]; onOpen: (path: string) => void }): ReactNode {
+function FolderList({ folders, onOpen }: { folders: Folder[]; onOpen: (path: string) => void }): ReactNode {
   if (folders.length === 0) {
     return (
       <p className="grid h-full place-items-center text-faint text-sm">No folders inside. Use this one, or go up.</p>
@@ -93,7 +95,7 @@ function FolderList({ folders, onOpen }: { folders: Folders["folders"]; onOpen: 
       onClick={() => onOpen(path)}
       className="flex h-8 w-full items-center gap-2.5 rounded-md px-2 text-sm -outline-offset-2 hover:bg-selected max-md:h-11"
     >
-      {isRepository ? <FolderGit2 /> : <Folder className="text-faint" />}
+      {isRepository ? <FolderGit2 /> : <FolderIcon className="text-faint" />}
       <span className="mr-auto truncate">{name}</span>
       {isRepository && <Badge>git</Badge>}
       <ChevronRight className="size-3.5 text-faint" />

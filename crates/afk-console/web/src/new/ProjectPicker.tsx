@@ -1,11 +1,9 @@
 // Chooses where a session works: a known project, or any folder.
 
-import { useQuery } from "@tanstack/react-query";
-import { ChevronsUpDown, Folder, FolderOpen, GitBranch } from "lucide-react";
+import { ChevronsUpDown, Folder, FolderOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { meQuery } from "../api/queries";
+import { useShortPath } from "../api/queries";
 import type { Project, Setup } from "../api/types";
-import { tildePath } from "../text/format";
 import { Button } from "../ui/Button";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
 import { FolderDialog } from "./FolderDialog";
@@ -18,20 +16,13 @@ interface ProjectPickerProps {
 
 export function ProjectPicker({ projects, setup, onPick }: ProjectPickerProps): ReactNode {
   const [isBrowsing, setBrowsing] = useState(false);
-  const home = useQuery(meQuery).data?.home;
-  const short = (path: string): string => (home ? tildePath(path, home) : path);
+  const short = useShortPath();
 
   const trigger = (
     <Button icon={Folder} title={setup?.workdir} className="max-w-full max-md:w-full md:max-w-sm">
       <span className="sr-only">Project:</span>
       {/* The whole path, since a link chooses the folder and the person must see which. */}
       <span className="mr-auto truncate">{setup ? short(setup.workdir) : "Choose a folder"}</span>
-      {setup?.branch && (
-        <span className="ml-1 flex max-w-32 shrink-0 items-center gap-1 font-normal text-faint">
-          <GitBranch className="size-3.5" />
-          <span className="truncate">{setup.branch}</span>
-        </span>
-      )}
       <ChevronsUpDown className="size-3.5 text-faint" />
     </Button>
   );

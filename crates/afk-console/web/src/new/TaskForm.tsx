@@ -12,7 +12,7 @@ import { sentence } from "../text/format";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { ChoiceFields } from "./ChoiceFields";
-import { type Choices, defaultChoices, faultsOf, start } from "./start";
+import { type Choices, canShip, defaultChoices, faultsOf, start } from "./start";
 import { TaskBox } from "./TaskBox";
 import { TrustReview } from "./TrustReview";
 
@@ -46,7 +46,7 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
   if (projectId !== setup.projectId) {
     const { intent, isolation, onto, install, checks } = defaultChoices(setup);
     setProjectId(setup.projectId);
-    form.set({ onto, install, checks, ...(!setup.isRepository && { intent, isolation }) });
+    form.set({ onto, install, checks, ...(!canShip(setup) && { intent, isolation }) });
   }
 
   const isShipping = form.values.intent === "ship";
@@ -67,6 +67,9 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
           {sentence(warning)}
         </Notice>
       ))}
+      {!isShipping && text.trim().startsWith("!") && (
+        <Notice tone="warn">This starts with “!”, so it runs as a shell command, and is not sent to the model.</Notice>
+      )}
       <TaskBox text={text} onChange={edit} files={files} onSubmit={() => canStart && form.send()}>
         <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
           {isShipping ? "Start run" : "Start session"}

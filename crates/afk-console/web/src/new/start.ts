@@ -1,7 +1,7 @@
 // What New session asks for, and how it becomes a session or a run.
 
 import { api, once } from "../api/client";
-import type { Attachment, Effort, PermissionMode, Setup } from "../api/types";
+import type { Attachment, Effort, Isolation, PermissionMode, Setup } from "../api/types";
 import type { Faults } from "../state/form";
 import { required } from "../text/rules";
 import { linkTo, runWork, sessionWork, type WorkLink } from "../work/work";
@@ -11,8 +11,7 @@ export interface Choices {
   model: string;
   effort: Effort | null;
   mode: PermissionMode;
-  isolation: "in_place" | "checkout";
-  /** Empty for the branch that afk would choose. */
+  isolation: Isolation;
   onto: string;
   /** Commands, one on each line. */
   install: string;
@@ -26,6 +25,10 @@ export interface Task {
   attachments: Attachment[];
 }
 
+export function canShip(setup: Setup): boolean {
+  return setup.branches.length > 0;
+}
+
 export function defaultChoices(setup: Setup): Choices {
   return {
     intent: "talk",
@@ -33,7 +36,7 @@ export function defaultChoices(setup: Setup): Choices {
     effort: setup.effort ?? null,
     mode: setup.mode,
     isolation: "in_place",
-    onto: "",
+    onto: setup.branch ?? setup.branches[0] ?? "",
     install: setup.install.join("\n"),
     checks: setup.checks.join("\n"),
     review: false,
@@ -61,13 +64,15 @@ export async function start(setup: Setup, task: Task, choices: Choices): Promise
     return linkTo(sessionWork(await once((headers) => api.POST("/sessions", { body, headers }))));
   }
 
+  // The commands on show came from the usual branch. Another may have its own, which the person has not seen.
+  const isUsual = choices.onto === setup.branch;
   const body = {
     ...shared,
     task: task.text,
     attachments: task.attachments,
-    onto: choices.onto || undefined,
-    install: overriding(choices.install, setup.install),
-    checks: overriding(choices.checks, setup.checks),
+    onto: choices.onto,
+    install: overriding(choices.install, isUsual ? setup.install : []),
+    checks: overriding(choices.checks, isUsual ? setup.checks : []),
     review,
     land,
   };

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { API_ROOT, api, unwrap } from "../api/client";
-import type { ApiKey } from "../api/types";
+import type { Access, ApiKey } from "../api/types";
 import { useForm } from "../state/form";
 import { required } from "../text/rules";
 import { Age } from "../ui/Age";
@@ -19,8 +19,6 @@ import { CARD, Loaded } from "../ui/Page";
 import { Group, Row, Rows } from "./layout";
 import { RevokeButton } from "./RevokeButton";
 import { settingsChanged } from "./saved";
-
-type Access = ApiKey["access"];
 
 const ACCESS: Record<Access, { label: string; meaning: string }> = {
   read: { label: "Read", meaning: "Sees sessions, runs and spending." },

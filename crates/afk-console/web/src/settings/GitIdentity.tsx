@@ -3,15 +3,13 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
-import type { GitSettings } from "../api/types";
+import type { Attribution, GitDefaults } from "../api/types";
 import { useForm } from "../state/form";
 import { emailFault, optional } from "../text/rules";
 import { Field, Input, type Option, Select } from "../ui/Field";
 import { Loaded } from "../ui/Page";
 import { SavedForm, TWO_COLUMNS } from "./layout";
 import { settingsChanged } from "./saved";
-
-type Attribution = GitSettings["attribution"];
 
 const ATTRIBUTIONS: Option<Attribution>[] = [
   { value: "trailer", label: "Name the run" },
@@ -34,7 +32,7 @@ export function GitIdentity(): ReactNode {
   );
 }
 
-function IdentityForm({ saved }: { saved: GitSettings }): ReactNode {
+function IdentityForm({ saved }: { saved: GitDefaults }): ReactNode {
   const form = useForm({
     initial: { name: saved.name ?? "", email: saved.email ?? "", attribution: saved.attribution },
     validate: ({ name, email }) => ({

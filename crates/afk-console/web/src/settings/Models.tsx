@@ -5,7 +5,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, unwrap } from "../api/client";
 import { agentSettingsQuery } from "../api/queries";
-import type { AgentSettings, Provider } from "../api/types";
+import type { AgentDefaults, Provider } from "../api/types";
 import { EffortField, ModeField, ModelField } from "../models/AgentFields";
 import { useForm } from "../state/form";
 import { Badge } from "../ui/Badge";
@@ -59,7 +59,7 @@ function ProviderRow({ provider, defaultModel }: { provider: Provider; defaultMo
   const isDefault = defaultModel?.startsWith(`${provider.id}/`);
 
   return (
-    <Row title={label} badge={provider.keySource && <Badge tone="good">Has a key</Badge>} detail={standing(provider)}>
+    <Row title={label} badge={isReady && <Badge tone="good">Ready</Badge>} detail={standing(provider)}>
       <div className="flex gap-2">
         {isReady && (
           <Button size="sm" variant="ghost" aria-label={`Test ${label}`} onClick={() => setDialog("test")}>
@@ -82,12 +82,13 @@ function ProviderRow({ provider, defaultModel }: { provider: Provider; defaultMo
   );
 }
 
-function standing({ isReady, keySource, baseUrl, defaultBaseUrl }: Provider): string {
-  if (!isReady) return "Needs a key";
-  return [keySource && `Key from ${keySource}`, baseUrl ?? defaultBaseUrl].filter(Boolean).join(" · ");
+function standing({ isReady, needsKey, keySource, urlSource, baseUrl }: Provider): string {
+  if (!isReady) return needsKey ? "Needs a key" : "Needs the address of your server";
+  const address = urlSource ? `Address from ${urlSource}` : baseUrl;
+  return [keySource && `Key from ${keySource}`, address].filter(Boolean).join(" · ");
 }
 
-function DefaultsForm({ saved }: { saved: AgentSettings }): ReactNode {
+function DefaultsForm({ saved }: { saved: AgentDefaults }): ReactNode {
   const form = useForm({
     initial: { model: saved.model ?? "", effort: saved.effort ?? null, mode: saved.mode },
     submit: async (values) => {

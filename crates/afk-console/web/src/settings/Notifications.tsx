@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
-import type { NoticeSettings } from "../api/types";
+import type { MailSecurity, NoticeSettings } from "../api/types";
 import { pushStatus, subscribe, unsubscribe } from "../pwa/push";
 import { type Form, useForm } from "../state/form";
 import { Button } from "../ui/Button";
@@ -18,7 +18,7 @@ import { Group, SavedForm, TWO_COLUMNS } from "./layout";
 import { type NoticeFields, noticeFaults, noticeFields, noticeSettings, USUAL_PORTS } from "./noticeFields";
 import { settingsChanged } from "./saved";
 
-const SECURITIES: Option<NoticeFields["security"]>[] = [
+const SECURITIES: Option<MailSecurity>[] = [
   { value: "starttls", label: "STARTTLS" },
   { value: "tls", label: "TLS" },
   { value: "none", label: "None" },
@@ -104,15 +104,17 @@ function NoticesForm({ saved }: { saved: NoticeSettings }): ReactNode {
         isOn={values.hasEmail}
         onChange={(hasEmail) => set({ hasEmail })}
       />
-      {values.hasEmail && <EmailFields form={form} hasPassword={saved.email?.hasPassword ?? false} />}
+      {values.hasEmail && <EmailFields form={form} saved={saved.email} />}
     </SavedForm>
   );
 }
 
-function EmailFields({ form, hasPassword }: { form: Form<NoticeFields>; hasPassword: boolean }): ReactNode {
+function EmailFields({ form, saved }: { form: Form<NoticeFields>; saved: NoticeSettings["email"] }): ReactNode {
   const { values, faults, set } = form;
+  // The hub never sends a stored password to another server, or for another user.
+  const hasPassword = saved?.hasPassword && saved.host === values.host && (saved.username ?? "") === values.username;
 
-  function secure(security: NoticeFields["security"]): void {
+  function secure(security: MailSecurity): void {
     const isUsualPort = values.port === USUAL_PORTS[values.security];
     set({ security, port: isUsualPort ? USUAL_PORTS[security] : values.port });
   }

@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
-import type { Provider } from "../api/types";
+import type { Provider, WireFormat } from "../api/types";
 import { useForm } from "../state/form";
 import { type Fault, optional, urlFault } from "../text/rules";
 import { Button } from "../ui/Button";
@@ -11,7 +11,7 @@ import { Field, Input, type Option, Select } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { settingsChanged } from "./saved";
 
-const WIRE_FORMATS: Option<Provider["api"]>[] = [
+const WIRE_FORMATS: Option<WireFormat>[] = [
   { value: "chat-completions", label: "Chat Completions, as OpenAI's" },
   { value: "messages", label: "Messages, as Anthropic's" },
 ];
@@ -26,11 +26,13 @@ interface ProviderDialogProps {
 
 export function ProviderDialog({ provider, taken = [], onClose }: ProviderDialogProps): ReactNode {
   const isBuiltIn = provider?.isBuiltIn ?? false;
+  // A local server counts as set up only once its address is saved.
+  const localAddress = provider?.needsKey ? null : provider?.defaultBaseUrl;
   const form = useForm({
     initial: {
       id: provider?.id ?? "",
       key: "",
-      baseUrl: provider?.baseUrl ?? "",
+      baseUrl: provider?.baseUrl ?? localAddress ?? "",
       api: provider?.api ?? "chat-completions",
     },
     validate: ({ id, baseUrl }) => ({
@@ -49,7 +51,7 @@ export function ProviderDialog({ provider, taken = [], onClose }: ProviderDialog
     },
   });
 
-  const isRemovable = provider && (provider.hasStoredKey || !isBuiltIn);
+  const isRemovable = provider && (provider.hasStoredKey || provider.baseUrl !== null);
   return (
     <FormDialog
       title={provider?.label ?? "Add a server"}
@@ -72,12 +74,12 @@ export function ProviderDialog({ provider, taken = [], onClose }: ProviderDialog
           {...form.text("key")}
           type="password"
           autoComplete="new-password"
-          placeholder={provider?.hasStoredKey ? "Stored. Type to replace it" : provider?.needsKey ? "" : "Optional"}
+          placeholder={keyPlaceholder(provider)}
         />
       </Field>
       <Field
         label="Address"
-        hint={provider?.urlSource && `Now from ${provider.urlSource}.`}
+        hint={provider?.urlSource && `${provider.urlSource} is set, and overrules this.`}
         error={form.faults.baseUrl}
       >
         <Input
@@ -108,6 +110,11 @@ function RemoveButton({ provider, onDone }: { provider: Provider; onDone: () => 
       Remove
     </Button>
   );
+}
+
+function keyPlaceholder(provider: Provider | undefined): string {
+  if (provider?.hasStoredKey) return "Stored. Type to replace it";
+  return provider?.needsKey ? "Paste your key" : "Optional";
 }
 
 function keyHint(provider: Provider | undefined): string {

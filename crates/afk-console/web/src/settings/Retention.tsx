@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, unwrap } from "../api/client";
-import type { Retention as Policy, RetentionEffect } from "../api/types";
+import type { RetentionBatch, RetentionPolicy, RetentionSweep } from "../api/types";
 import { useForm } from "../state/form";
 import { count } from "../text/format";
 import { type Fault, optional, wholeNumberFault } from "../text/rules";
@@ -31,7 +31,7 @@ export function Retention(): ReactNode {
   );
 }
 
-function PolicyForm({ saved }: { saved: Policy }): ReactNode {
+function PolicyForm({ saved }: { saved: RetentionPolicy }): ReactNode {
   const form = useForm({
     initial: { archive: String(saved.archiveAfterDays ?? ""), remove: String(saved.deleteAfterDays ?? "") },
     validate: ({ archive, remove }) => ({ archive: daysFault(archive), remove: daysFault(remove) }),
@@ -58,7 +58,7 @@ function PolicyForm({ saved }: { saved: Policy }): ReactNode {
   );
 }
 
-function Preview({ policy, isSaved }: { policy: Policy; isSaved: boolean }): ReactNode {
+function Preview({ policy, isSaved }: { policy: RetentionPolicy; isSaved: boolean }): ReactNode {
   const preview = useQuery({
     queryKey: ["settings", "retention preview", policy],
     queryFn: () => unwrap(api.POST("/retention/preview", { body: policy })),
@@ -81,7 +81,7 @@ function Preview({ policy, isSaved }: { policy: Policy; isSaved: boolean }): Rea
   );
 }
 
-function Affected({ verb, count: total, sessions }: RetentionEffect["archive"] & { verb: string }): ReactNode {
+function Affected({ verb, count: total, sessions }: RetentionBatch & { verb: string }): ReactNode {
   return (
     <li className="flex flex-col gap-1 px-4 py-3 text-sm">
       <p className={total > 0 ? "font-medium" : "text-muted"}>
@@ -98,7 +98,7 @@ function Affected({ verb, count: total, sessions }: RetentionEffect["archive"] &
   );
 }
 
-function ApplyNow({ effect }: { effect: RetentionEffect }): ReactNode {
+function ApplyNow({ effect }: { effect: RetentionSweep }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const apply = useMutation({
     mutationFn: () => unwrap(api.POST("/retention/apply")),
@@ -128,6 +128,6 @@ function daysFault(text: string): Fault {
   return optional(text, (days) => wholeNumberFault(days, 1, MOST_DAYS));
 }
 
-function policyOf({ archive, remove }: { archive: string; remove: string }): Policy {
+function policyOf({ archive, remove }: { archive: string; remove: string }): RetentionPolicy {
   return { archiveAfterDays: Number(archive) || null, deleteAfterDays: Number(remove) || null };
 }

@@ -1,6 +1,6 @@
 // The notification settings as the flat fields of a form, and back again.
 
-import type { NoticeSettings } from "../api/types";
+import type { MailSecurity, NoticeSettings } from "../api/types";
 import type { Faults } from "../state/form";
 import { emailFault, required, wholeNumberFault } from "../text/rules";
 
@@ -13,7 +13,7 @@ export interface NoticeFields {
   from: string;
   host: string;
   port: string;
-  security: NonNullable<NoticeSettings["email"]>["security"];
+  security: MailSecurity;
   username: string;
   /** Empty to keep the stored one, which the hub never gives back. */
   password: string;

@@ -51,6 +51,7 @@ export function useForm<T extends object>({ initial, validate, submit }: FormOpt
   function send(event?: SyntheticEvent): void {
     event?.preventDefault();
     setTried(true);
+    if (!isValid) requestAnimationFrame(focusFirstFault);
     if (!isValid || sending.isPending) return;
     sending.mutate(values, {
       onSuccess: () => {
@@ -75,4 +76,10 @@ export function useForm<T extends object>({ initial, validate, submit }: FormOpt
     }),
     send,
   };
+}
+
+/** On a phone the field at fault is often out of sight. */
+function focusFirstFault(): void {
+  const scope = document.querySelector("[role=dialog]") ?? document;
+  scope.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
 }
