@@ -44,7 +44,7 @@ export function ProofPane({ run, progress: { milestones }, activity }: ProofPane
       </Section>
       {run.message && (
         <Section title="Commit message">
-          <p className="wrap-anywhere whitespace-pre-wrap text-muted text-sm">{run.message.trim()}</p>
+          <p className="wrap-anywhere whitespace-pre-wrap text-muted text-sm">{unwrapped(run.message)}</p>
         </Section>
       )}
       <Section title="Run">
@@ -52,6 +52,11 @@ export function ProofPane({ run, progress: { milestones }, activity }: ProofPane
       </Section>
     </div>
   );
+}
+
+/** Git's line breaks within a sentence look ragged in a narrower pane. */
+function unwrapped(message: string): string {
+  return message.trim().replace(/(?<=\S)\n(?=[a-z])/g, " ");
 }
 
 function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {

@@ -22,6 +22,7 @@ import { useStore } from "../state/store";
 import { cost, firstLine } from "../text/format";
 import { runState } from "../text/states";
 import { StateBadge } from "../ui/Badge";
+import { Notice } from "../ui/Notice";
 import { toastError } from "../ui/toast";
 import { LiveGate } from "./Checks";
 import { hasEnded, postCommand, useBranching } from "./commands";
@@ -77,6 +78,9 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
           </div>
         </div>
         <TranscriptView feed={feed} options={options}>
+          {progress.isHandedIn && run.steps === 0 && (
+            <Notice className="my-2">This change was made in a session. An agent joins only if it needs repair.</Notice>
+          )}
           <LiveGate run={run} activity={activity} />
         </TranscriptView>
         <Dock>

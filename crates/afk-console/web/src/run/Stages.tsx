@@ -7,15 +7,17 @@ import type { Run } from "../api/types";
 import { capitalised } from "../text/format";
 import { runState, type State } from "../text/states";
 import { StateIcon } from "../ui/Badge";
-import { isStep, type Progress, STEPS } from "./progress";
+import { type Progress, STEPS, stepOf } from "./progress";
 
 const DONE: State = { kind: "done", label: "Done" };
 
 export function Stages({ run, progress }: { run: Run; progress: Progress }): ReactNode {
-  const reached = STEPS.indexOf(stepOf(run, progress));
+  const reached = STEPS.indexOf(stepOf(run.state) ?? progress.step);
+  const state = runState(run);
+  const isPaused = state.kind !== "working" && state.kind !== "done";
   return (
     <div className="@container">
-      <ol aria-label="Stages" className="flex items-center gap-2 text-xs">
+      <ol aria-label="Stages" className="flex items-center gap-2 whitespace-nowrap text-xs">
         {STEPS.map((step, index) => (
           <li
             key={step}
@@ -30,21 +32,15 @@ export function Stages({ run, progress }: { run: Run; progress: Progress }): Rea
             {index > reached ? (
               <Circle className="size-3.5 text-line-strong" />
             ) : (
-              <StateIcon state={index < reached ? DONE : runState(run)} />
+              <StateIcon state={index < reached ? DONE : state} />
             )}
             <span className={index === reached ? "font-medium" : "@max-lg:sr-only text-faint"}>
               {step === "shipped" && run.state === "proven" ? "On a branch" : capitalised(step)}
             </span>
+            {index === reached && isPaused && <span className="@lg:hidden text-faint">{state.label}</span>}
           </li>
         ))}
       </ol>
     </div>
   );
-}
-
-function stepOf(run: Run, progress: Progress): Progress["step"] {
-  if (isStep(run.state)) return run.state;
-  if (run.state === "proven") return "shipped";
-  // It is proven, and it is the landing that waits.
-  return run.state === "awaiting_approval" ? "land" : progress.step;
 }

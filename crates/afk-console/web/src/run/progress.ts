@@ -1,5 +1,6 @@
 // A run's log folded into how far it has come and what its gate has seen.
 
+import type { Run } from "../api/types";
 import type { CheckResult, RunEvent } from "../content/protocol";
 
 export const STEPS = ["queued", "workstation", "build", "prove", "land", "shipped"] as const;
@@ -16,12 +17,21 @@ export interface Progress {
   readonly milestones: readonly Milestone[];
   /** What the person has said since the task, as against what afk told the agent. */
   readonly words: readonly string[];
+  /** It began with work that was already done, by /ship. */
+  readonly isHandedIn: boolean;
 }
 
-export const NOT_BEGUN: Progress = { step: "queued", milestones: [], words: [] };
+export const NOT_BEGUN: Progress = { step: "queued", milestones: [], words: [], isHandedIn: false };
 
 export function isStep(state: string): state is Step {
   return STEPS.some((step) => step === state);
+}
+
+/** Null for a pause or an end that can come at any step. */
+export function stepOf(state: Run["state"]): Step | null {
+  if (isStep(state)) return state;
+  if (state === "proven") return "shipped";
+  return state === "awaiting_approval" ? "land" : null;
 }
 
 export function advance(progress: Progress, event: RunEvent): Progress {
@@ -29,7 +39,9 @@ export function advance(progress: Progress, event: RunEvent): Progress {
   const remark = (text: string): Progress => reach({ kind: "remark", seq: event.seq, text });
   switch (event.type) {
     case "entered":
-      return isStep(event.stage.state) ? { ...progress, step: event.stage.state } : progress;
+      return { ...progress, step: stepOf(event.stage.state) ?? progress.step };
+    case "handed_in":
+      return { ...progress, isHandedIn: true };
     case "proved":
       return reach({ kind: "proof", seq: event.seq, results: [...event.install, ...event.checks] });
     case "repairing":

@@ -10,6 +10,7 @@ import type { Choice } from "../content/protocol";
 import { Button } from "../ui/Button";
 import { postAction, send } from "./actions";
 import { Card, CardButtons, ReplyForm } from "./Card";
+import { isFirstClick } from "./composer/keys";
 import { Parts } from "./menus/Parts";
 
 interface RequestCardProps {
@@ -34,9 +35,14 @@ function OpenRequest({ id, call, request, menu, hidesPlan }: OpenRequestProps): 
   });
 
   function reply(text: string, onSent: () => void): void {
-    const action = send({ type: "answer", call, answer: { kind: "reply", text, key: null } });
+    const action = send({ type: "answer", call, answer: { kind: "reply", text } });
     // The card is gone by the time that the mutation's own callbacks would run. A failure is shown as a toast.
     answer.mutateAsync(action).then(onSent, () => {});
+  }
+
+  function choose(action: Action): void {
+    if (action.type === "edit") setWriting(true);
+    else answer.mutate(action);
   }
 
   const form = { name: id, isBusy: answer.isPending, onSend: reply };
@@ -67,7 +73,7 @@ function OpenRequest({ id, call, request, menu, hidesPlan }: OpenRequestProps): 
             variant={index === menu.selected ? "primary" : "secondary"}
             size={menu.choices.length > 3 ? "sm" : "md"}
             disabled={answer.isPending}
-            onClick={() => (action.type === "edit" ? setWriting(true) : answer.mutate(action))}
+            onClick={(event) => isFirstClick(event) && choose(action)}
           >
             {label}
           </Button>

@@ -11,9 +11,11 @@ import { ChangesPane, type Recipient } from "../changes/ChangesPane";
 import { type ChangeSource, useChanges } from "../changes/useChanges";
 import { PageHeader } from "../shell/PageHeader";
 import { useStore } from "../state/store";
+import { sentence } from "../text/format";
 import { sessionState, sessionTitle } from "../text/states";
 import { Badge, StateBadge } from "../ui/Badge";
 import { Button, buttonClass } from "../ui/Button";
+import { Notice } from "../ui/Notice";
 import { slash } from "./actions";
 import { Composer } from "./composer/Composer";
 import { Opening } from "./Opening";
@@ -55,7 +57,7 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
   const source: ChangeSource = { kind: "sessions", id: session.id, version: `${session.changedAt}:${touchedAt}` };
   const files = useChanges(source, false).data?.files ?? [];
   const recipient: Recipient = isSteerable(session)
-    ? { send: (text) => steering.submit({ text, key: null }) }
+    ? { send: (text) => steering.submit({ text }) }
     : { obstacle: "This session takes no messages." };
 
   const badges = (
@@ -103,15 +105,19 @@ function isSteerable(session: Session): boolean {
 
 /** After a turn that did not reach its end. */
 function WayOn({ session, feed, steering }: { session: Session; feed: Feed; steering: Steering }): ReactNode {
-  const isCutShort = useStore(feed.rows)?.transcript.isCutShort;
+  const transcript = useStore(feed.rows)?.transcript;
   const isInterrupted = session.state === "interrupted";
-  if (!isInterrupted && !(session.state === "halted" && isCutShort)) return null;
+  if (!transcript || !(isInterrupted || session.state === "halted")) return null;
+  // Trouble that kept a turn from starting is in no event.
+  const trouble = isInterrupted ? "afk stopped in the middle of this turn" : !transcript.endsInError && session.trouble;
   return (
-    <div className="flex flex-wrap items-center gap-x-3 gap-y-2 pt-2">
-      <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
-        Continue
-      </Button>
-      {isInterrupted && <p className="text-faint text-sm">afk stopped in the middle of this turn.</p>}
+    <div className="space-y-2 pt-2">
+      {trouble && <Notice tone="warn">{sentence(trouble)}</Notice>}
+      {(isInterrupted || transcript.isCutShort) && (
+        <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
+          Continue
+        </Button>
+      )}
     </div>
   );
 }

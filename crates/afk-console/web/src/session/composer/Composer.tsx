@@ -10,6 +10,7 @@ import { IconButton } from "../../ui/Button";
 import { send } from "../actions";
 import { AttachButton, AttachmentList, useAttachments } from "../attachments";
 import { isBusy, type Steering } from "../useSteering";
+import { commandOf } from "./completion";
 import { draftOf, dropSent } from "./draft";
 import { MessageField } from "./MessageField";
 import { Queue, takeBack } from "./Queue";
@@ -26,11 +27,14 @@ export function Composer({ session, steering }: { session: Session; steering: St
   });
   const isEmpty = text.trim() === "" && files.attachments.length === 0;
   const canSend = !isEmpty && files.uploading.length === 0 && !sending.isPending;
-  const willQueue = (isBusy(session) || Boolean(session.request)) && !/^[/!]/.test(text);
+  const isCommand = text.startsWith("!") || commandOf(text) !== null;
+  const willQueue = (isBusy(session) || Boolean(session.request)) && !isCommand;
   const isBypassing = session.mode === "bypassPermissions";
 
   function submit(isUrgent: boolean): void {
-    if (canSend) sending.mutate({ message: { text, attachments: files.attachments, key: null }, isUrgent });
+    // A command takes no attachments, so they stay for the next message.
+    const attachments = isCommand ? [] : files.attachments;
+    if (canSend) sending.mutate({ message: { text, attachments }, isUrgent });
   }
 
   function recall(): void {

@@ -1,12 +1,17 @@
-// When Enter sends, in any field that takes several lines.
+// Which presses of a key or a button are meant.
 
-import type { KeyboardEvent } from "react";
+import type { KeyboardEvent, MouseEvent } from "react";
 
 /** Safari ends a composition before the keydown that confirms it, and marks that key only by this code. */
 const IME_KEY_CODE = 229;
 
 export function isComposing(event: KeyboardEvent): boolean {
   return event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
+}
+
+/** The second half of a double click would land on whatever the first half brought up. */
+export function isFirstClick(event: MouseEvent): boolean {
+  return event.detail < 2;
 }
 
 export function hasTouchKeyboard(): boolean {

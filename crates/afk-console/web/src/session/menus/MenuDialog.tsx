@@ -85,9 +85,10 @@ export function MenuDialog({ menu, isBusy, onAct, onClose }: MenuDialogProps): R
           tabIndex={0}
           options={choices}
           active={active}
+          areButtons={!hasSearch}
           onChoose={choose}
           onKeyDown={onKeyDown}
-          className={clsx("-mx-2 -mb-2 max-h-80", isBusy && "opacity-60 transition-opacity delay-200")}
+          className={clsx(hasSearch && "-mx-2 -mb-2 max-h-80", isBusy && "opacity-60 transition-opacity delay-200")}
         />
         {choices.length === 0 && <p className="py-4 text-center text-faint text-sm">Nothing matches.</p>}
       </div>

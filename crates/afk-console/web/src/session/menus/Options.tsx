@@ -2,6 +2,7 @@
 
 import { clsx } from "clsx";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
+import { isFirstClick } from "../composer/keys";
 
 export interface Option {
   label: string;
@@ -18,6 +19,12 @@ export interface ActiveOption {
 }
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+const LOOKS = {
+  row: "rounded-md px-2 py-1.5 aria-selected:bg-selected",
+  button:
+    "not-first:mt-1.5 rounded-lg border border-line-strong px-3 py-2 " +
+    "aria-selected:border-accent-ink aria-selected:bg-accent-soft aria-selected:text-accent-ink",
+};
 
 export function useActiveOption(listId: string, count: number, first = 0): ActiveOption {
   const [wanted, set] = useState(first);
@@ -40,10 +47,12 @@ interface OptionsProps extends ComponentProps<"div"> {
   id: string;
   options: readonly Option[];
   active: ActiveOption;
+  /** For a few choices that each do something, as against a list to pick from. */
+  areButtons?: boolean;
   onChoose: (index: number) => void;
 }
 
-export function Options({ options, active, onChoose, className, ...list }: OptionsProps): ReactNode {
+export function Options({ options, active, areButtons, onChoose, className, ...list }: OptionsProps): ReactNode {
   return (
     <div
       tabIndex={-1}
@@ -62,8 +71,11 @@ export function Options({ options, active, onChoose, className, ...list }: Optio
           tabIndex={-1}
           onMouseDown={(event) => event.preventDefault()}
           onMouseMove={() => active.set(index)}
-          onClick={() => onChoose(index)}
-          className="flex w-full gap-x-4 rounded-md px-2 py-1.5 text-left text-sm aria-selected:bg-selected max-md:flex-col max-md:py-2 md:items-baseline"
+          onClick={(event) => isFirstClick(event) && onChoose(index)}
+          className={clsx(
+            "flex w-full gap-x-4 text-left text-sm max-md:flex-col max-md:py-2 md:items-baseline",
+            areButtons ? LOOKS.button : LOOKS.row,
+          )}
         >
           <span className="max-w-full truncate font-medium max-md:text-base">{label.slice(0, 300)}</span>
           <span className="max-w-full shrink-0 truncate text-muted text-xs md:ml-auto md:max-w-3/5">{detail}</span>

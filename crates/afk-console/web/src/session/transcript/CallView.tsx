@@ -17,6 +17,7 @@ import type { RowOptions } from "./RowView";
 import type { CallRow } from "./rows";
 
 const LONGEST_SUBJECT = 300;
+const ALWAYS_FITS = 24;
 
 interface CallViewProps {
   id: string;
@@ -30,6 +31,7 @@ export function CallView({ id, row, options, isRunning, liveFrom }: CallViewProp
   const { call, result, isDenied } = row;
   const { icon: Icon, verb, subject } = useMemo(() => summarise(call, options.workspace), [call, options.workspace]);
   const isBad = isDenied || result?.isError;
+  const mayBeCut = subject.length > ALWAYS_FITS || subject.includes("\n");
   const line = (
     <>
       <span className="max-w-3/5 shrink-0 truncate text-muted">{verb}</span>
@@ -43,7 +45,7 @@ export function CallView({ id, row, options, isRunning, liveFrom }: CallViewProp
   return (
     <>
       <Fold id={id} icon={icon} line={line}>
-        {call.name === "bash" && <CodeBlock code={subject} language="sh" isWrapped />}
+        {call.name === "bash" && (!result || mayBeCut) && <CodeBlock code={subject} language="sh" isWrapped />}
         {result && <Outcome result={result} />}
         {!result && call.name !== "bash" && <Output text={call.arguments} />}
       </Fold>

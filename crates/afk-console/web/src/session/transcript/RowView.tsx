@@ -5,10 +5,12 @@ import {
   CircleAlert,
   ClipboardList,
   Info,
+  type LucideIcon,
   MessageCircleQuestion,
   Sparkle,
   Terminal,
   TriangleAlert,
+  Wrench,
 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Fold } from "../../content/Fold";
@@ -53,7 +55,7 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
   switch (row.kind) {
     case "message":
       if (options.isBrief?.(row.message.text)) {
-        return <Aside id={id} title="afk sent the change back to the agent" text={row.message.text} />;
+        return <Aside id={id} icon={Wrench} title="afk sent the change back to the agent" text={row.message.text} />;
       }
       return <MessageView id={id} row={row} onRewind={options.onRewind} />;
     case "prose":
@@ -80,9 +82,16 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
   }
 });
 
-export function Aside({ id, title, text }: { id: string; title: string; text: string }): ReactNode {
+interface AsideProps {
+  id: string;
+  icon?: LucideIcon;
+  title: string;
+  text: string;
+}
+
+export function Aside({ id, icon: Icon = Sparkle, title, text }: AsideProps): ReactNode {
   return (
-    <Fold id={id} icon={<Sparkle className="size-3.5" />} line={<span className="truncate">{title}</span>}>
+    <Fold id={id} icon={<Icon className="size-3.5" />} line={<span className="truncate">{title}</span>}>
       <p className="wrap-anywhere whitespace-pre-wrap border-l-2 pl-3 text-muted text-sm">{text.trim()}</p>
     </Fold>
   );

@@ -41,6 +41,9 @@ export type TranscriptEvent = SessionEvent & { session: string };
 /** These calls show as the question or plan that they put. */
 const ASKING_TOOLS = ["ask_user", "propose_plan"];
 
+/** A session or a fork begins by setting its model, which is no change. */
+const OPENING_EVENTS = 2;
+
 const WITHHELD = {
   documents: "The model refused the request, so PDFs now go as their text.",
   new_images: "The model refused the request, so it goes on without the new images.",
@@ -80,7 +83,7 @@ export function rowsOf(event: TranscriptEvent): Row[] {
     case "attachments_withheld":
       return notice("quiet", WITHHELD[event.which]);
     case "set":
-      return notice("quiet", describeSetting(event.setting));
+      return event.seq > OPENING_EVENTS ? notice("quiet", describeSetting(event.setting)) : [];
     case "forked":
       return notice("quiet", "Forked here. The original stays as it was.");
     case "rewound":
