@@ -53,6 +53,19 @@ test("a link fills New session in, and the agent's question is answered from the
   await expect(page).toHaveTitle("Inbox · afk");
 });
 
+test("Home asks for a model until there is a key for one @desktop", async ({ page, world }) => {
+  world.configure({});
+  delete world.env.OPENAI_API_KEY;
+  await world.restart();
+  await page.getByRole("link", { name: "Add a model" }).click();
+  await button(page, "Edit OpenAI").click();
+  await page.getByLabel("API key", { exact: true }).fill("dummy-key-for-openai");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await goTo(page, "Home");
+  await expect(page.getByRole("listitem").filter({ hasText: "Choose a model" }).getByLabel("Done")).toBeVisible();
+});
+
 test("a run is started with a check, approved from the Inbox, and lands under the chosen name", async ({
   page,
   world,

@@ -50,7 +50,6 @@ test("a server of one's own is added, tested and made the default, and guideline
   await dialog.getByRole("button", { name: "Save" }).click();
   await button(page, "Dismiss").click();
 
-  await world.script("", [{ say: "Yes." }]);
   await button(page, "Test work").click();
   await dialog.getByLabel("Model").fill("small");
   await button(page, "Test").click();

@@ -42,6 +42,11 @@ export const agentSettingsQuery = queryOptions({
   queryFn: () => unwrap(api.GET("/settings/agent")),
 });
 
+export const providersQuery = queryOptions({
+  queryKey: ["settings", "providers"],
+  queryFn: async () => (await unwrap(api.GET("/providers"))).items,
+});
+
 export function useSession(id: string): UseQueryResult<Session> {
   return useQuery({
     queryKey: ["session", id],

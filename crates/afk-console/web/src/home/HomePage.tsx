@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { ArrowRight, CircleDot, Search } from "lucide-react";
 import type { ReactNode } from "react";
-import { agentSettingsQuery, projectsQuery } from "../api/queries";
+import { agentSettingsQuery, projectsQuery, providersQuery } from "../api/queries";
 import { NoModelNotice } from "../models/NoModelNotice";
 import { isPaletteOpen } from "../palette/state";
 import { PageHeader } from "../shell/PageHeader";
@@ -18,7 +18,7 @@ import { Spending } from "./Spending";
 
 export function HomePage(): ReactNode {
   const projects = useQuery(projectsQuery);
-  const lacksModel = useQuery(agentSettingsQuery).data?.model === null;
+  const lacksModel = useLacksModel();
   return (
     <>
       <PageHeader title="Home">
@@ -73,4 +73,12 @@ function WaitingBanner(): ReactNode {
       </span>
     </Link>
   );
+}
+
+/** With no model named, afk takes the usual one of the first provider that has a key. */
+function useLacksModel(): boolean {
+  const defaults = useQuery(agentSettingsQuery).data;
+  const providers = useQuery(providersQuery).data;
+  if (!defaults || !providers) return false;
+  return !defaults.model && !providers.some((provider) => provider.keySource && provider.suggestedModel);
 }

@@ -67,14 +67,14 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
           {sentence(warning)}
         </Notice>
       ))}
-      {!isShipping && text.trim().startsWith("!") && (
-        <Notice tone="warn">This starts with “!”, so it runs as a shell command, and is not sent to the model.</Notice>
-      )}
       <TaskBox text={text} onChange={edit} files={files} onSubmit={() => canStart && form.send()}>
         <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
           {isShipping ? "Start run" : "Start session"}
         </Button>
       </TaskBox>
+      {!isShipping && text.trim().startsWith("!") && (
+        <Notice tone="warn">This starts with “!”, so it runs as a shell command, and is not sent to the model.</Notice>
+      )}
       {hasCode(form.error, "no_model") ? (
         <NoModelNotice reason={errorText(form.error)} />
       ) : (

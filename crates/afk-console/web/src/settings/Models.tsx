@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, unwrap } from "../api/client";
-import { agentSettingsQuery } from "../api/queries";
+import { agentSettingsQuery, providersQuery } from "../api/queries";
 import type { AgentDefaults, Provider } from "../api/types";
 import { EffortField, ModeField, ModelField } from "../models/AgentFields";
 import { useForm } from "../state/form";
@@ -18,10 +18,7 @@ import { settingsChanged } from "./saved";
 
 export function Models(): ReactNode {
   const agent = useQuery(agentSettingsQuery);
-  const providers = useQuery({
-    queryKey: ["settings", "providers"],
-    queryFn: async () => (await unwrap(api.GET("/providers"))).items,
-  });
+  const providers = useQuery(providersQuery);
   const [isAdding, setAdding] = useState(false);
   const add = (
     <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
