@@ -1,7 +1,7 @@
 // A line of a diff that can be commented on, by pointer, finger or keyboard.
 
 import { Plus, Trash2 } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
 import { DiffLineView } from "../content/DiffLines";
 import { isComposing, isSendKey } from "../session/composer/keys";
 import { IconButton } from "../ui/Button";
@@ -11,7 +11,8 @@ import type { Review } from "./useReview";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
-export function CommentableLine({ file, hunk, line, index, review }: LinePlace & { review: Review }): ReactNode {
+export const CommentableLine = memo(function CommentableLine(props: LinePlace & { review: Review }): ReactNode {
+  const { file, hunk, line, index, review } = props;
   const button = useRef<HTMLButtonElement>(null);
   const comment = review.on(file.path, line);
   return (
@@ -36,7 +37,7 @@ export function CommentableLine({ file, hunk, line, index, review }: LinePlace &
       {comment && <CommentBox comment={comment} review={review} onDone={() => button.current?.focus()} />}
     </>
   );
-}
+});
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const step = STEPS[event.key];

@@ -1,13 +1,11 @@
 // A listing, highlighted and ready to copy.
 
 import { clsx } from "clsx";
-import { type ReactNode, useMemo } from "react";
-import { useSettled } from "../state/time";
+import { memo, type ReactNode } from "react";
 import { CopyButton } from "../ui/CopyButton";
-import { Coloured, MOST_HIGHLIGHTED, useHighlight } from "./Coloured";
+import { Coloured, HIGHLIGHTED_LINES, useHighlight } from "./Coloured";
 
 const LINE_BREAK = { text: "\n", className: undefined };
-const RECOLOUR_MS = 150;
 
 interface CodeBlockProps {
   code: string;
@@ -17,16 +15,13 @@ interface CodeBlockProps {
 }
 
 export function CodeBlock({ code, language, isWrapped }: CodeBlockProps): ReactNode {
-  const highlight = useHighlight(language);
-  // While a listing streams in, its new end stays plain, so that each delta does not colour all of it again.
-  const settled = useSettled(code, RECOLOUR_MS);
-  const start = code.startsWith(settled) ? settled : code;
-  const coloured = useMemo(() => {
-    if (!highlight || start.length > MOST_HIGHLIGHTED) return start;
-    const pieces = highlight(start).flatMap((line) => [LINE_BREAK, ...line]);
-    return <Coloured pieces={pieces.slice(1)} />;
-  }, [highlight, start]);
-
+  const lines = code.split("\n");
+  // In stretches, so that a listing which streams in is coloured and laid out again only at its end.
+  const stretches = [];
+  for (let start = 0; start < lines.length; start += HIGHLIGHTED_LINES) {
+    const text = lines.slice(start, start + HIGHLIGHTED_LINES).join("\n");
+    stretches.push(<Stretch key={start} text={text} language={language} />);
+  }
   return (
     <div className="prose-block group/code flex rounded-lg border bg-sunken">
       <pre
@@ -37,10 +32,7 @@ export function CodeBlock({ code, language, isWrapped }: CodeBlockProps): ReactN
           isWrapped && "wrap-anywhere whitespace-pre-wrap",
         )}
       >
-        <code>
-          {coloured}
-          {code.slice(start.length)}
-        </code>
+        <code>{stretches}</code>
       </pre>
       <CopyButton
         text={code}
@@ -49,3 +41,9 @@ export function CodeBlock({ code, language, isWrapped }: CodeBlockProps): ReactN
     </div>
   );
 }
+
+const Stretch = memo(function Stretch({ text, language }: { text: string; language?: string | null }): ReactNode {
+  const lines = useHighlight(language)?.(text);
+  const pieces = lines?.flatMap((line) => [...line, LINE_BREAK]);
+  return <span className="block">{pieces ? <Coloured pieces={pieces} /> : `${text}\n`}</span>;
+});

@@ -1,24 +1,36 @@
 // Highlighting for components: plain text at first, and colour once the grammar has arrived.
 
-import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { createStore, useStore } from "../state/store";
 import type { Highlight, Piece } from "./highlighter";
-import { languageOf } from "./languages";
+import { type LanguageName, languageOf } from "./languages";
 import "./content.css";
 
-/** Longer code would hold up a frame, and stays plain. */
-export const MOST_HIGHLIGHTED = 40_000;
+/** Lines are coloured this many at a time, which fits in a frame. */
+export const HIGHLIGHTED_LINES = 100;
+
+const loaded = createStore<Partial<Record<LanguageName, Highlight>>>({});
+const asked = new Set<LanguageName>();
 
 /** `hint` is a code fence's label or a file's path. */
-export function useHighlight(hint: string | null | undefined): Highlight | null {
+export function useHighlight(hint: string | null | undefined): Highlight | undefined {
   const language = languageOf(hint);
-  const grammar = useQuery({
-    queryKey: ["grammar", language],
-    queryFn: async () => language && (await import("./highlighter")).loadHighlight(language),
-    staleTime: "static",
-    gcTime: Number.POSITIVE_INFINITY,
-  });
-  return grammar.data ?? null;
+  const highlights = useStore(loaded);
+  useEffect(() => {
+    if (language && !asked.has(language)) void load(language);
+  }, [language]);
+  return language ? highlights[language] : undefined;
+}
+
+async function load(language: LanguageName): Promise<void> {
+  asked.add(language);
+  try {
+    const highlight = await (await import("./highlighter")).loadHighlight(language);
+    loaded.set({ ...loaded.get(), [language]: highlight });
+  } catch {
+    // Out of reach of the hub, code stays plain, and the next listing asks again.
+    asked.delete(language);
+  }
 }
 
 export function Coloured({ pieces }: { pieces: readonly Piece[] }): ReactNode {

@@ -2,12 +2,10 @@
 
 import { clsx } from "clsx";
 import { Fragment, type ReactNode, useMemo } from "react";
-import { Coloured, MOST_HIGHLIGHTED, useHighlight } from "./Coloured";
+import { Coloured, HIGHLIGHTED_LINES, useHighlight } from "./Coloured";
 import type { Highlight, Piece } from "./highlighter";
 import { type DiffLine, type Hunk, parseHunks } from "./patch";
 
-/** Lines are coloured this many at a time, as they come into view. */
-const BATCH = 200;
 const LONGEST_LINE = 2000;
 const LOOKS = {
   added: { sign: "+", row: "bg-good-soft", margin: "text-good" },
@@ -19,16 +17,13 @@ const colours = new WeakMap<DiffLine, Piece[]>();
 
 function piecesOf(hunk: Hunk, line: DiffLine, highlight: Highlight, index: number): Piece[] | undefined {
   if (colours.has(line)) return colours.get(line);
-  const start = index - (index % BATCH);
-  const batch = hunk.lines.slice(start, start + BATCH);
+  const start = index - (index % HIGHLIGHTED_LINES);
+  const batch = hunk.lines.slice(start, start + HIGHLIGHTED_LINES);
   // Each side is a program of its own: the two interleaved would not parse.
   for (const other of ["added", "removed"]) {
     const side = batch.filter(({ kind, text }) => kind !== other && text.length <= LONGEST_LINE);
-    const code = side.map(({ text }) => text).join("\n");
-    const lines = code.length > MOST_HIGHLIGHTED ? [] : highlight(code);
-    for (const [place, each] of side.entries()) {
-      colours.set(each, lines[place] ?? [{ text: each.text, className: undefined }]);
-    }
+    const lines = highlight(side.map(({ text }) => text).join("\n"));
+    for (const [place, each] of side.entries()) colours.set(each, lines[place] ?? []);
   }
   return colours.get(line);
 }

@@ -2,8 +2,8 @@
 
 import { Image as ImageIcon, Square, SquareCheck } from "lucide-react";
 import type { ListItem, RootContent, Table } from "mdast";
-import { createElement, memo, type ReactNode, useMemo } from "react";
-import { parseBlocks } from "./blocks";
+import { createElement, memo, type ReactNode } from "react";
+import { blocksOf } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 import "./content.css";
 
@@ -13,10 +13,9 @@ const TAGS = { paragraph: "p", blockquote: "blockquote", emphasis: "em", strong:
 const ALIGNMENTS = { left: "text-left", center: "text-center", right: "text-right" };
 
 export function Markdown({ text }: { text: string }): ReactNode {
-  const blocks = useMemo(() => parseBlocks(text), [text]);
   return (
     <div className="prose">
-      <Nodes nodes={blocks} />
+      <Nodes nodes={blocksOf(text)} />
     </div>
   );
 }
@@ -91,11 +90,11 @@ function Grid({ table, depth }: { table: Table; depth: number }): ReactNode {
     const cells = row.children.map((cell, column) =>
       createElement(
         rowIndex === 0 ? "th" : "td",
-        { key: cell.position?.start.offset, className: ALIGNMENTS[table.align?.[column] ?? "left"] },
+        { key: column, className: ALIGNMENTS[table.align?.[column] ?? "left"] },
         <Nodes nodes={cell.children} depth={depth} />,
       ),
     );
-    return <tr key={row.position?.start.line}>{cells}</tr>;
+    return <tr key={rowIndex}>{cells}</tr>;
   });
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table is scrolled from the keyboard

@@ -1,7 +1,7 @@
 // Markdown that arrives in pieces reads the same as the whole, without being read again.
 
 import { expect, test } from "vitest";
-import { grow, NO_TEXT, parseBlocks } from "./blocks";
+import { blocksOf, grow, NO_TEXT } from "./blocks";
 import { seeded } from "./seeded";
 
 const LINES = [
@@ -24,7 +24,7 @@ test("any split into pieces ends as the whole does", () => {
       start = end;
     }
     const streamed = withoutPositions([...text.settled, ...text.open]);
-    expect(streamed, `seed ${seed}: ${JSON.stringify(source)}`).toBe(withoutPositions(parseBlocks(source)));
+    expect(streamed, `seed ${seed}: ${JSON.stringify(source)}`).toBe(withoutPositions(blocksOf(source)));
   }
 }, 60_000);
 
@@ -40,5 +40,5 @@ test("only the end of a long reply is kept for reading again", () => {
 
 test("HTML is text", () => {
   const source = "<script>alert(1)</script>";
-  expect(parseBlocks(source)).toMatchObject([{ type: "paragraph", children: [{ type: "text", value: source }] }]);
+  expect(blocksOf(source)).toMatchObject([{ type: "paragraph", children: [{ type: "text", value: source }] }]);
 });

@@ -11,13 +11,17 @@ export interface Piece {
 
 export type Highlight = (code: string) => Piece[][];
 
+/** Longer code is minified or generated, and would hold up the page. It stays plain. */
+const LONGEST = 20_000;
+
 const lowlight = createLowlight();
 
 export async function loadHighlight(language: LanguageName): Promise<Highlight> {
   lowlight.register(language, (await LANGUAGES[language].load()).default);
   return (code) => {
     const lines: Piece[][] = [[]];
-    collect(lowlight.highlight(language, code).children, undefined, lines);
+    const tree = code.length > LONGEST ? null : lowlight.highlight(language, code);
+    collect(tree?.children ?? [{ type: "text", value: code }], undefined, lines);
     return lines;
   };
 }

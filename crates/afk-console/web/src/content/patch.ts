@@ -82,13 +82,9 @@ function parseFile(section: string): FilePatch {
 
 /** Git writes an unusual name as a C string, with the bytes of its UTF-8 in octal. */
 function unquote(name: string): string {
-  if (!name.startsWith('"')) {
-    return name;
-  }
+  if (!name.startsWith('"')) return name;
   return name.slice(1, -1).replace(/(?:\\[0-7]{3})+|\\(.)/g, (octals: string, letter?: string): string => {
-    if (letter) {
-      return ESCAPES[letter] ?? letter;
-    }
+    if (letter) return ESCAPES[letter] ?? letter;
     const bytes = octals.split("\\").slice(1);
     return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => Number.parseInt(byte, 8)));
   });

@@ -51,9 +51,7 @@ export function advance(progress: Progress, event: RunEvent): Progress {
     case "conflicted":
       return remark(`The branch moved, and the change conflicts in ${event.paths.join(", ")}.`);
     case "commanded":
-      if ("text" in event.command) {
-        return { ...progress, words: [...progress.words, event.command.text] };
-      }
+      if ("text" in event.command) return { ...progress, words: [...progress.words, event.command.text] };
       return event.command.type === "approve" ? remark("Approved.") : progress;
     default:
       return progress;

@@ -11,7 +11,6 @@ import { ChangesPane, type Recipient } from "../changes/ChangesPane";
 import { type ChangeSource, useChanges } from "../changes/useChanges";
 import { PageHeader } from "../shell/PageHeader";
 import { useStore } from "../state/store";
-import { sentence } from "../text/format";
 import { sessionState, sessionTitle } from "../text/states";
 import { Badge, StateBadge } from "../ui/Badge";
 import { Button, buttonClass } from "../ui/Button";
@@ -105,19 +104,15 @@ function isSteerable(session: Session): boolean {
 
 /** After a turn that did not reach its end. */
 function WayOn({ session, feed, steering }: { session: Session; feed: Feed; steering: Steering }): ReactNode {
-  const transcript = useStore(feed.rows)?.transcript;
+  const isCutShort = useStore(feed.rows)?.transcript.isCutShort;
   const isInterrupted = session.state === "interrupted";
-  if (!transcript || !(isInterrupted || session.state === "halted")) return null;
-  // Trouble that kept a turn from starting is in no event.
-  const trouble = isInterrupted ? "afk stopped in the middle of this turn" : !transcript.endsInError && session.trouble;
+  if (!isInterrupted && !(session.state === "halted" && isCutShort)) return null;
   return (
     <div className="space-y-2 pt-2">
-      {trouble && <Notice tone="warn">{sentence(trouble)}</Notice>}
-      {(isInterrupted || transcript.isCutShort) && (
-        <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
-          Continue
-        </Button>
-      )}
+      {isInterrupted && <Notice tone="warn">afk stopped in the middle of this turn. The work so far is kept.</Notice>}
+      <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
+        Continue
+      </Button>
     </div>
   );
 }

@@ -18,9 +18,7 @@ export function prefixAt(text: string, caret: number): Prefix | null {
       .split(/\s/)
       .at(-1) ?? "";
   const place = { typed: word.slice(1), start: caret - word.length, end: caret };
-  if (word.startsWith("@")) {
-    return { sign: "@", ...place };
-  }
+  if (word.startsWith("@")) return { sign: "@", ...place };
   return place.start === 0 && /^\/[\w-]*$/.test(word) ? { sign: "/", ...place } : null;
 }
 

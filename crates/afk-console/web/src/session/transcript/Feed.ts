@@ -5,7 +5,7 @@ import { api, unwrap } from "../../api/client";
 import { hasCode } from "../../api/errors";
 import { openStream } from "../../api/stream";
 import type { Schemas, Session } from "../../api/types";
-import { type GrowingText, grow, NO_TEXT } from "../../content/blocks";
+import { type GrowingText, grow, keepGrown, NO_TEXT } from "../../content/blocks";
 import type { Activity, SessionEvent, SessionFrame } from "../../content/protocol";
 import { createStore } from "../../state/store";
 import { Transcript } from "./Transcript";
@@ -157,6 +157,7 @@ export class Feed {
       return;
     }
     this.seq = event.seq;
+    if (event.type === "reply") keepGrown(this.draft.get().text);
     if (ENDS_DRAFT.includes(event.type)) this.draft.set(NO_DRAFT);
     if (event.type === "tool_result") this.touchedAt.set(event.seq);
     rows.transcript.append({ ...event, session: this.id });

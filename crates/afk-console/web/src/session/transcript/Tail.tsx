@@ -31,7 +31,7 @@ export function Tail({ feed, transcript, session }: TailProps): ReactNode {
   return (
     <>
       {draft.reasoning && <Aside id={`draft${transcript.length}`} title="Thought" text={draft.reasoning} />}
-      {draft.text.rest && (
+      {draft.text.source && (
         <div className={`prose ${PROSE}`}>
           <Nodes nodes={draft.text.settled} />
           <Nodes nodes={draft.text.open} />
@@ -47,7 +47,7 @@ function awaited(session: Session, { chore, running }: Transcript, draft: Draft)
   if (session.state === "stopping") return "Stopping";
   if (chore) return choreLabel(chore);
   if (running[0]) return running[0].row.call.name === "bash" ? "Waiting for the command" : "Waiting for the tool";
-  if (draft.text.rest) return "Writing";
+  if (draft.text.source) return "Writing";
   return draft.reasoning ? "Thinking" : `Waiting for ${session.model ?? "the model"}`;
 }
 

@@ -30,11 +30,6 @@ export class Transcript {
     return this.older.length + this.newer.length;
   }
 
-  get endsInError(): boolean {
-    const last = this.at(this.length - 1)?.row;
-    return last?.kind === "notice" && last.tone !== "quiet";
-  }
-
   at(index: number): Slot | undefined {
     const offset = index - this.older.length;
     return offset < 0 ? this.older[-offset - 1] : this.newer[offset];

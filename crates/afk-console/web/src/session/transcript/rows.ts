@@ -108,9 +108,7 @@ function replyRows(reply: Reply): Row[] {
     if (block.type === "tool_call") {
       return ASKING_TOOLS.includes(block.name) ? [] : [{ kind: "call", call: block, result: null, isDenied: false }];
     }
-    if (!block.text.trim()) {
-      return [];
-    }
+    if (!block.text.trim()) return [];
     return [block.type === "text" ? { kind: "prose", text: block.text } : thought(block.text)];
   });
   return [...rows, ...notice("caution", reply.stop === "refused" ? "The model declined to go on." : null)];
@@ -121,9 +119,7 @@ function thought(text: string): Row {
 }
 
 function answerRows(answer: Answer): Row[] {
-  if (answer.kind === "reply") {
-    return [{ kind: "message", message: answer, before: null }];
-  }
+  if (answer.kind === "reply") return [{ kind: "message", message: answer, before: null }];
   return notice("quiet", answer.kind === "dismiss" ? "Declined. The turn ends here." : null);
 }
 
