@@ -39,7 +39,7 @@ export async function once<T>(send: (headers: { "Idempotency-Key": string }) => 
 }
 
 /** `crypto.randomUUID` is missing on a LAN address, which is not a secure context. */
-export function randomKey(): string {
+function randomKey(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,11 +1,12 @@
 // How a new task is to be worked on: by talking, or by shipping.
 
+import { clsx } from "clsx";
 import { MessagesSquare, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Isolation, Setup } from "../api/types";
 import { EffortField, ModeField, ModelField } from "../models/AgentFields";
 import type { Form } from "../state/form";
-import { Field, type Option, Select, Textarea } from "../ui/Field";
+import { Field, type Option, Select, Textarea, TWO_COLUMNS } from "../ui/Field";
 import { RadioCards } from "../ui/RadioCards";
 import { Switch } from "../ui/Switch";
 import { type Choices, canShip } from "./start";
@@ -46,7 +47,7 @@ export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
         options={intents}
         onChange={(intent) => set({ intent })}
       />
-      <div className="mt-2 grid grid-cols-1 gap-x-3 gap-y-5 sm:grid-cols-2">
+      <div className={clsx(TWO_COLUMNS, "mt-2")}>
         <ModelField
           value={values.model}
           models={setup.models}

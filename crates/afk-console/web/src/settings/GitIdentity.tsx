@@ -6,9 +6,9 @@ import { api, unwrap } from "../api/client";
 import type { Attribution, GitDefaults } from "../api/types";
 import { useForm } from "../state/form";
 import { emailFault, optional } from "../text/rules";
-import { Field, Input, type Option, Select } from "../ui/Field";
+import { Field, Input, type Option, Select, TWO_COLUMNS } from "../ui/Field";
 import { Loaded } from "../ui/Page";
-import { SavedForm, TWO_COLUMNS } from "./layout";
+import { SavedForm } from "./layout";
 import { settingsChanged } from "./saved";
 
 const ATTRIBUTIONS: Option<Attribution>[] = [

@@ -9,12 +9,12 @@ import type { MailSecurity, NoticeSettings } from "../api/types";
 import { pushStatus, subscribe, unsubscribe } from "../pwa/push";
 import { type Form, useForm } from "../state/form";
 import { Button } from "../ui/Button";
-import { Field, Input, type Option, Select } from "../ui/Field";
+import { Field, Input, type Option, Select, TWO_COLUMNS } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { CARD, Loaded } from "../ui/Page";
 import { Switch } from "../ui/Switch";
 import { toast } from "../ui/toast";
-import { Group, SavedForm, TWO_COLUMNS } from "./layout";
+import { Group, SavedForm } from "./layout";
 import { type NoticeFields, noticeFaults, noticeFields, noticeSettings, USUAL_PORTS } from "./noticeFields";
 import { settingsChanged } from "./saved";
 

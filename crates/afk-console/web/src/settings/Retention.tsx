@@ -11,9 +11,9 @@ import { sessionTitle } from "../text/states";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
-import { Field, Input } from "../ui/Field";
+import { Field, Input, TWO_COLUMNS } from "../ui/Field";
 import { Loaded } from "../ui/Page";
-import { Group, Rows, SavedForm, TWO_COLUMNS } from "./layout";
+import { Group, Rows, SavedForm } from "./layout";
 import { settingsChanged } from "./saved";
 
 const MOST_DAYS = 3650;
@@ -88,7 +88,7 @@ function Affected({ verb, count: total, sessions }: RetentionBatch & { verb: str
         {total > 0 ? count(total, "session") : "Nothing"} would be {verb} now
       </p>
       {sessions.slice(0, MOST_NAMED).map((session) => (
-        <p key={session.id} className="flex justify-between gap-3 text-muted">
+        <p key={session.id} className="flex items-baseline justify-between gap-3 text-muted">
           <span className="truncate">{sessionTitle(session)}</span>
           <Age of={session.updatedAt} className="shrink-0 text-faint text-xs" />
         </p>

@@ -8,8 +8,6 @@ import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 import { CARD } from "../ui/Page";
 
-export const TWO_COLUMNS = "grid grid-cols-1 gap-x-3 gap-y-5 sm:grid-cols-2";
-
 interface GroupProps {
   title: string;
   action?: ReactNode;

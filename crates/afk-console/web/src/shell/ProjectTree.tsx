@@ -1,9 +1,11 @@
 // The sidebar's projects, each with its sessions and runs.
 
+import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { ChevronDown, Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { projectsQuery } from "../api/queries";
 import { foldedProjects } from "../state/preferences";
 import { useStore } from "../state/store";
 import { StateIcon } from "../ui/Badge";
@@ -23,11 +25,13 @@ export function sidebarWork(all: Work[], openId: string | undefined): Work[] {
 
 export function ProjectTree(): ReactNode {
   const projects = useProjectWork();
+  const isEmpty = useQuery(projectsQuery).data?.length === 0;
   return (
     <div className="mt-4 flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto px-2">
       {projects.map((entry) => (
         <ProjectBranch key={entry.project.id} {...entry} />
       ))}
+      {isEmpty && <p className="px-2 text-faint text-xs">Start a session, and its project appears here.</p>}
     </div>
   );
 }

@@ -11,6 +11,9 @@ const CONTROL =
   "transition-colors focus:border-accent-ink focus:ring-2 focus:ring-accent/20 disabled:opacity-60 " +
   "aria-invalid:border-bad max-md:text-lg";
 
+/** Lays fields out side by side where there is room. */
+export const TWO_COLUMNS = "grid grid-cols-1 gap-x-3 gap-y-5 sm:grid-cols-2";
+
 interface FieldProps {
   label: ReactNode;
   hint?: ReactNode;
