@@ -75,8 +75,8 @@ export function DiffStat({ files }: { files: readonly Pick<FileChange, "added" |
   const removed = files.reduce((sum, file) => sum + file.removed, 0);
   return (
     <span className="inline-flex shrink-0 gap-1 font-normal text-xs tabular-nums">
-      <span className={added > 0 ? "text-good" : "text-faint"}>+{added}</span>
-      <span className={removed > 0 ? "text-bad" : "text-faint"}>−{removed}</span>
+      <span className={added > 0 ? "text-good" : "text-muted"}>+{added}</span>
+      <span className={removed > 0 ? "text-bad" : "text-muted"}>−{removed}</span>
     </span>
   );
 }
