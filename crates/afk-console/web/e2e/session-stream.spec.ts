@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { holdUntil, openSession, say, transcript } from "./conversation";
+import { button, holdUntil, openSession, say, transcript } from "./conversation";
 import { callApi, expect, test } from "./fixtures";
 
 test("each event shows once when the server is killed in mid-reply", async ({ page, world }) => {
@@ -96,15 +96,19 @@ test("a long transcript keeps the reader's place as it grows at either end @desk
   await row.hover();
   const place = await row.boundingBox();
 
+  const usage = page.getByRole("button", { name: "Context used" });
+  const usedBefore = await usage.innerText();
+  const message = { text: "And now" };
+  await callApi(page, "POST", `/sessions/${id}/actions`, { type: "submit", message, delivery: "now" });
+  await expect(usage).not.toHaveText(usedBefore, { useInnerText: true });
+  await expect(button(page, "Stop")).toBeHidden();
+  expect(await row.boundingBox()).toEqual(place);
+
   const height = () => transcript(page).evaluate((list) => list.scrollHeight);
   const ofOnePage = await height();
   network.emit("release");
   await expect.poll(height).toBeGreaterThan(ofOnePage + 500);
-  const ofAllPages = await height();
-  const message = { text: "And now" };
-  await callApi(page, "POST", `/sessions/${id}/actions`, { type: "submit", message, delivery: "now" });
-  await expect.poll(height).toBeGreaterThan(ofAllPages);
-  expect(await row.boundingBox()).toEqual(place);
+  await expect.poll(() => row.boundingBox()).toEqual(place);
 
   await transcript(page).press("Home");
   await expect(transcript(page).getByText("Search a lot")).toBeInViewport();
