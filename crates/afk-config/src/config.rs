@@ -58,6 +58,15 @@ impl Config {
         Ok(config)
     }
 
+    /// The user's own settings and keys, with no project's.
+    pub fn of_user(env: Environment) -> Result<Self, ConfigError> {
+        let dirs = Dirs::new(&env)?;
+        let (settings, stored_keys) =
+            (Document::read(&dirs.user_settings())?.settings, AuthFile::new(&dirs).keys()?);
+        let root = dirs.data.clone();
+        Ok(Self { settings, stored_keys, ..Self::bare(env, dirs, &root) })
+    }
+
     /// The defaults, for a project whose files may be broken or gone. Enough to look at what afk holds of it.
     pub fn bare(env: Environment, dirs: Dirs, root: &Path) -> Self {
         Self {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 use crate::{ConfigError, Settings, file};
 
@@ -112,7 +113,7 @@ impl Document {
         let settings: Settings =
             serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&value, &mut note))
                 .map_err(|error| error.to_string())?;
-        if settings.install.iter().chain(&settings.checks).any(|check| check.is_blank()) {
+        if settings.gate().has_blank() {
             return Err("a command in `checks` or `install` is empty".to_owned());
         }
         Ok(Self { value, settings, unknown })
@@ -162,6 +163,14 @@ impl SettingsFile {
             }
         }
         Err(ConfigError::BadValue(first_problem.unwrap_or_default()))
+    }
+
+    /// Sets `key` to exactly this value, or for `null` removes it.
+    pub fn put(&self, key: &str, value: impl Serialize) -> Result<(), ConfigError> {
+        match json!(value) {
+            Value::Null => self.unset(&Key::parse(key)),
+            value => self.set(&Key::parse(key), &value.to_string()).map(drop),
+        }
     }
 
     pub fn unset(&self, key: &Key) -> Result<(), ConfigError> {

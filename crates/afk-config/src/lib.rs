@@ -8,6 +8,7 @@ mod environment;
 mod error;
 mod file;
 mod grants;
+mod guidelines;
 mod project;
 mod providers;
 mod secrets;
@@ -20,14 +21,15 @@ pub use document::{Key, SettingsFile};
 pub use environment::{Dirs, Environment};
 pub use error::ConfigError;
 pub use grants::GrantFile;
+pub use guidelines::Guidelines;
 pub use project::{PROJECT_SETTINGS, Project};
 pub use providers::{
     Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,
-    parse_base_url,
+    parse_base_url, url_variable,
 };
 pub use secrets::{Secrets, looks_secret, url_password};
 pub use settings::{
-    CommandRules, Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, Rule, SandboxBackend,
-    SandboxSettings, Settings, Span,
+    CommandRules, GitSettings, Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, Rule,
+    SandboxBackend, SandboxSettings, Settings, Span,
 };
 pub use trust::{TrustFile, Withheld};

@@ -59,7 +59,7 @@ pub fn key_variable(provider: &str) -> String {
     variable(provider, "API_KEY")
 }
 
-pub(crate) fn url_variable(provider: &str) -> String {
+pub fn url_variable(provider: &str) -> String {
     variable(provider, "BASE_URL")
 }
 
@@ -130,6 +130,10 @@ impl Config {
             (self.stored_keys.get(provider)?.expose_secret(), KeySource::Stored)
         };
         Some(Credential { key: key.into(), source })
+    }
+
+    pub fn has_stored_key(&self, provider: &str) -> bool {
+        self.stored_keys.contains_key(provider)
     }
 
     pub fn connection(&self, provider: &str) -> Result<Connection, ConfigError> {

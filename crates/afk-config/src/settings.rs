@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use afk_protocol::{Check, Gate, Limits, PermissionMode};
+use afk_protocol::{Attribution, Check, Effort, Gate, Limits, PermissionMode};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub struct Settings {
     pub checks: Vec<Check>,
     pub runtime: RuntimeSettings,
     pub limits: LimitSettings,
+    pub git: GitSettings,
     pub providers: BTreeMap<String, ProviderSettings>,
     /// Corrections and additions to the catalogue, by `provider/name`.
     pub models: BTreeMap<String, ModelSettings>,
@@ -75,12 +76,13 @@ impl Settings {
 pub struct RuntimeSettings {
     pub name: String,
     pub model: Option<String>,
+    pub effort: Option<Effort>,
     pub sandbox: SandboxSettings,
 }
 
 impl Default for RuntimeSettings {
     fn default() -> Self {
-        Self { name: "native".to_owned(), model: None, sandbox: SandboxSettings::default() }
+        Self { name: "native".to_owned(), model: None, effort: None, sandbox: SandboxSettings::default() }
     }
 }
 
@@ -97,6 +99,15 @@ pub struct SandboxSettings {
     agent: Grants,
     install: Grants,
     gate: Grants,
+}
+
+/// For the commits that land. Git's own identity fills in what is left out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct GitSettings {
+    pub name: Option<String>,
+    pub email: Option<String>,
+    pub attribution: Attribution,
 }
 
 /// Who a sandbox is for.
@@ -161,8 +172,9 @@ impl SandboxSettings {
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(try_from = "String")]
+        #[schemars(!try_from)]
         pub enum $name {
             $(#[serde(rename = $word)] $variant),*
         }
@@ -280,7 +292,7 @@ pub struct ModelSettings {
 }
 
 /// US dollars for a million tokens. Cached tokens with no price of their own cost as much as `input`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", expecting = "an object with input and output")]
 pub struct Price {
     pub input: f64,

@@ -48,7 +48,9 @@ impl TrustFile {
 /// needs trust, so that a new setting is safe until someone decides otherwise.
 pub(crate) fn needs_trust(key: &Key, value: &Value, user: &Document) -> bool {
     match key.to_string().as_str() {
-        "runtime.name" | "permissions.ask" | "permissions.deny" => false,
+        "runtime.name" | "runtime.effort" | "git.attribution" | "permissions.ask" | "permissions.deny" => {
+            false
+        }
         // Someone who chose a server of their own did not choose to have their code sent to a vendor.
         "runtime.model" => {
             user.settings.runtime.model.as_deref().and_then(|model| model.split_once('/')).is_some_and(

@@ -9,11 +9,15 @@ use afk_tools::attachment::{Intake, MAX_FILE_BYTES};
 use crate::{DaemonError, LocalDaemon};
 
 const MEDIA_ENDINGS: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "pdf"];
-const MOST_ATTACHED: usize = 20;
+pub(crate) const MOST_ATTACHED: usize = 20;
 /// A longer file that is named with `@` is left for the agent to read as it sees fit.
 const MAX_MENTIONED_BYTES: u64 = 64 << 10;
 
 impl LocalDaemon {
+    pub(crate) fn intake(&self) -> Intake {
+        Intake { afk: self.afk.clone(), blobs: self.store.blobs().clone(), secrets: self.config.secrets() }
+    }
+
     pub async fn attach(&self, paths: &[PathBuf]) -> Result<Vec<Attachment>, DaemonError> {
         if paths.len() > MOST_ATTACHED {
             return Err(DaemonError::refused(format!(
@@ -35,12 +39,7 @@ impl LocalDaemon {
             let bytes = std::fs::read(path).map_err(|error| refuse(error.to_string()))?;
             let name =
                 path.strip_prefix(&self.config.project.workdir).ok().or(path.file_name().map(Path::new));
-            let intake = Intake {
-                afk: self.afk.clone(),
-                blobs: self.store.blobs().clone(),
-                secrets: self.config.secrets(),
-            };
-            let taken = intake.take(&name.unwrap_or(path).to_string_lossy(), bytes).await;
+            let taken = self.intake().take(&name.unwrap_or(path).to_string_lossy(), bytes).await;
             attachments.push(taken.map_err(DaemonError::Refused)?);
         }
         Ok(attachments)
@@ -100,7 +99,7 @@ impl LocalDaemon {
     /// A link in the project can lead to any of the user's files.
     fn is_short_and_ours(&self, path: &Path) -> bool {
         let project = &self.config.project;
-        path.canonicalize().is_ok_and(|real| real.starts_with(&project.root) && !project.holds_home)
+        path.canonicalize().is_ok_and(|real| real.starts_with(self.tree()) && !project.holds_home)
             && path.metadata().is_ok_and(|metadata| metadata.len() <= MAX_MENTIONED_BYTES)
     }
 }

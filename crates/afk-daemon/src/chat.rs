@@ -1,8 +1,8 @@
 //! One turn of a session in the user's own working tree, with nobody there to ask.
 
 use afk_protocol::{
-    Answer, Delta, PermissionMode, Phase, Queued, SessionCommand, SessionEvent, SessionId, Setting, Spend,
-    TurnEnd, Update, UserMessage, random_name,
+    Answer, Delta, Effort, PermissionMode, Phase, Queued, SessionCommand, SessionEvent, SessionId, Setting,
+    Spend, TurnEnd, Update, UserMessage, random_name,
 };
 use afk_session::{Conversation, Purpose, Session, Terms, Timing};
 use afk_store::{Lease, Resource};
@@ -16,6 +16,7 @@ pub struct Chat {
     pub message: Option<UserMessage>,
     /// These overrule both the settings and what the session last had.
     pub model: Option<String>,
+    pub effort: Option<Effort>,
     pub mode: Option<PermissionMode>,
 }
 
@@ -43,7 +44,8 @@ impl LocalDaemon {
     ) -> Result<Option<ChatEnd>, DaemonError> {
         let (project, settings) = (&self.config.project, &self.config.settings);
         let (listing, name) = self.find(chat.session).await?;
-        let workdir = listing.standing.workspace.unwrap_or_else(|| project.workdir.clone());
+        let last = listing.status.standing;
+        let workdir = last.workspace.unwrap_or_else(|| project.workdir.clone());
         if listing.entry.project != project.id {
             return Err(DaemonError::SessionElsewhere(workdir));
         }
@@ -54,14 +56,14 @@ impl LocalDaemon {
                 ..message.clone()
             };
         }
-        let model = self.model(chat.model.as_deref().or(listing.standing.model.as_deref()))?;
+        let model = self.model(chat.model.as_deref().or(last.model.as_deref()))?;
 
         let id = listing.entry.id.clone();
         let lease = match self
             .wait_for_turn(
                 &id,
                 chat.message.as_ref(),
-                (&model.name, chat.mode.unwrap_or(settings.permission_mode)),
+                (&model.name, chat.effort, chat.mode.unwrap_or(settings.permission_mode)),
                 &stop,
             )
             .await?
@@ -73,7 +75,9 @@ impl LocalDaemon {
         let mut session =
             Session::hold(&self.store, lease, listing.entry, self.observer.clone(), stop).await?;
         session.recall().await?;
-        self.keep_snapshots(&mut session, Timing::WhenNeeded);
+        let daemon = self.working_in(&workdir);
+        daemon.keep_snapshots(&mut session, Timing::WhenNeeded);
+        session.set_effort(chat.effort).await?;
         // The mode is not inherited, so that resuming cannot turn the sandbox off unasked. But an answer to a plan
         // is no approval of it.
         let standing = session.standing();
@@ -82,7 +86,7 @@ impl LocalDaemon {
             chat.mode.unwrap_or(if is_planning { PermissionMode::Plan } else { settings.permission_mode });
         let ceiling = settings.limits.allowance().after(&standing.spend);
         let terms = Terms { model: model.name.clone(), mode, ceiling };
-        let agent = self.agent(model, self.in_place(&workdir, mode), Purpose::Answer).await?;
+        let agent = self.agent(model, daemon.in_place(&workdir, mode), Purpose::Answer).await?;
         if let Some(name) = name {
             session.set(Setting::Name(name)).await?;
         }
@@ -103,7 +107,7 @@ impl LocalDaemon {
         &self,
         id: &SessionId,
         message: Option<&UserMessage>,
-        (model, mode): (&str, PermissionMode),
+        (model, effort, mode): (&str, Option<Effort>, PermissionMode),
         stop: &CancellationToken,
     ) -> Result<Waited, DaemonError> {
         let log = Resource::Session(id);
@@ -113,7 +117,9 @@ impl LocalDaemon {
         };
         (self.observer)(Update::Live(Delta::Waiting { what: "this session" }));
         let mut standing = Conversation::read_standing(&self.store, id).await?;
-        let has_same_terms = standing.mode == mode && standing.model.as_deref() == Some(model);
+        let has_same_terms = standing.mode == mode
+            && standing.model.as_deref() == Some(model)
+            && effort.is_none_or(|effort| standing.effort == Some(effort));
         let handed = message.filter(|_| has_same_terms);
         if let Some(message) = handed.cloned() {
             let command = match standing.phase.is_busy() || standing.phase == Phase::WaitingForYou {
@@ -123,8 +129,14 @@ impl LocalDaemon {
             self.store.post(log, &command).await?;
         }
 
-        let (mut is_ours, mut is_taken_back) = (false, false);
+        let (mut is_ours, mut is_taken_back, mut asked_at) = (false, false, None);
         loop {
+            if handed.is_none()
+                && !standing.phase.is_busy()
+                && asked_at.replace(standing.seq) != Some(standing.seq)
+            {
+                self.store.post(log, &SessionCommand::Release).await?;
+            }
             let Some(is_there) = stop.run_until_cancelled(holder.changed()).await else {
                 if let Some(key) = handed.and_then(|message| message.key.clone()) {
                     let withdrawal =

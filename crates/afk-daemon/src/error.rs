@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use afk_config::ConfigError;
 use afk_llm::ModelError;
-use afk_protocol::{Branch, RunId};
+use afk_protocol::{Branch, RunId, SessionId};
 use afk_store::StoreError;
 use afk_workspace::WorkspaceError;
 
@@ -35,6 +35,8 @@ pub enum DaemonError {
     /// Something that a person asked for cannot be done. The text says why, and what to do instead.
     #[error("{0}")]
     Refused(String),
+    #[error("the session {0} is open, so nothing was deleted")]
+    SessionOpen(SessionId),
     #[error("that session belongs to run {0}")]
     SessionOfRun(RunId),
     #[error("that session belongs to another project, at {}", .0.display())]
@@ -50,6 +52,10 @@ pub enum DaemonError {
     Unsupported(&'static str),
     #[error("there are no checks, so nothing could prove the change")]
     NoChecks { are_uncommitted: bool },
+    #[error(
+        "there are no checks, so nothing could prove the change; name one, as in /ship --check \"npm test\""
+    )]
+    NoChecksForShip,
     #[error("your git config signs commits, and signing does not work: {0}")]
     CannotSign(WorkspaceError),
     #[error("the sandbox is off, and the repository's commands are not trusted; see `afk trust`")]

@@ -36,7 +36,7 @@ impl Format {
         path.extension().and_then(|ending| Self::named(ending.to_str()?)).unwrap_or(Self::Markdown)
     }
 
-    pub(crate) fn ending(self) -> &'static str {
+    pub fn ending(self) -> &'static str {
         match self {
             Self::Markdown => "md",
             Self::Json => "json",

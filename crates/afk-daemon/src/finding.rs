@@ -1,13 +1,21 @@
 //! Finding the session that a person means.
 
-use afk_protocol::{ProjectId, SessionId};
+use std::path::PathBuf;
+
+use afk_protocol::{ProjectId, SessionId, Status};
 use afk_store::{Among, Listing, SessionEntry, SessionFilter, Shelf, Store};
 
 use crate::{DaemonError, LocalDaemon};
 
 pub enum Continuation {
     New,
+    /// A new one, whose id and folder are settled.
+    NewAs {
+        id: SessionId,
+        workdir: PathBuf,
+    },
     Latest,
+    Exactly(SessionId),
     /// A name, an id, or the start of an id.
     Named(String),
     /// This project's session of this name, which is made if there is none.
@@ -39,25 +47,32 @@ impl LocalDaemon {
         continuation: Continuation,
     ) -> Result<(Listing, Option<String>), DaemonError> {
         let project = &self.config.project.id;
-        let new = || {
-            let entry = SessionEntry::new(SessionId::random(), project.clone());
-            Listing { entry, shelf: Shelf::Current, standing: Default::default() }
+        let new = |id| {
+            let entry = SessionEntry::new(id, &self.config.project.root);
+            Listing { entry, shelf: Shelf::Current, status: Status::default() }
         };
         let listing = match continuation {
-            Continuation::New => new(),
+            Continuation::New => new(SessionId::random()),
+            Continuation::NewAs { id, workdir } => {
+                let mut listing = new(id);
+                listing.status.standing.workspace = Some(workdir);
+                listing
+            }
             Continuation::Latest => {
                 let filter = SessionFilter {
                     among: Among::Project(project),
                     shelf: Some(Shelf::Current),
-                    words: "",
-                    most: 1,
+                    ..SessionFilter::default()
                 };
-                self.store.sessions(filter).await?.pop().ok_or(DaemonError::NothingToContinue)?
+                self.store.sessions(filter, 1).await?.pop().ok_or(DaemonError::NothingToContinue)?
+            }
+            Continuation::Exactly(id) => {
+                self.store.session(&id).await?.ok_or_else(|| DaemonError::UnknownSession(id.to_string()))?
             }
             Continuation::Named(name) => find_session(&self.store, project, &name).await?,
             Continuation::Keyed(key) => match self.named(&key).await? {
                 Some(listing) => listing,
-                None => return Ok((new(), Some(key))),
+                None => return Ok((new(SessionId::random()), Some(key))),
             },
         };
         match &listing.entry.run {

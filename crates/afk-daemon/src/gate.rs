@@ -4,7 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use afk_config::{PROJECT_SETTINGS, Role, Settings};
+use afk_line::Run;
 use afk_protocol::{Check, CheckResult, CommitId, Delta, Exit, Gate, Update};
+use afk_store::Resource;
 use afk_workspace::git::{Checkout, Drift, Mirror};
 use afk_workspace::{Wait, Workspace, shell};
 use tokio_util::sync::CancellationToken;
@@ -14,11 +16,11 @@ use crate::{DaemonError, LocalDaemon};
 /// How much of a command's output goes into the proof, and back to the agent.
 const EXCERPT_BYTES: usize = 12_000;
 
-/// Where some of the gate's commands run, and how long each may take.
+/// Where some of the gate's commands run, and for which run.
 pub(crate) struct Stint<'a> {
     pub workspace: Workspace,
     pub checkout: &'a Checkout<'a>,
-    pub time_ms: u64,
+    pub run: &'a Run,
 }
 
 impl LocalDaemon {
@@ -52,7 +54,7 @@ impl LocalDaemon {
         commands: &[Check],
         stop: &CancellationToken,
     ) -> Result<Vec<CheckResult>, DaemonError> {
-        let Stint { workspace, checkout, time_ms } = stint;
+        let Stint { workspace, checkout, run } = stint;
         let mut results = Vec::new();
         let run_all = async {
             // A check such as `eslint --fix` must not mend the tree for the next one: it is the commit that lands.
@@ -66,7 +68,7 @@ impl LocalDaemon {
                     workspace.close().await;
                     checkout.revert(drift).await?;
                 }
-                let result = self.run_command(&workspace, command, Duration::from_millis(time_ms)).await?;
+                let result = self.run_command(&workspace, command, run).await?;
                 let has_passed = result.exit.is_success();
                 results.push(result);
                 if !has_passed {
@@ -85,11 +87,15 @@ impl LocalDaemon {
         &self,
         workspace: &Workspace,
         check: &Check,
-        time: Duration,
+        run: &Run,
     ) -> Result<CheckResult, DaemonError> {
         let secrets = self.config.secrets();
         let command = secrets.mask(&check.to_string());
-        (self.observer)(Update::Live(Delta::CheckStarted { command: &command }));
+        let show = |delta: Delta<'_>| {
+            self.store.show(Resource::Run(&run.id), delta);
+            (self.observer)(Update::Live(delta));
+        };
+        show(Delta::CheckStarted { command: &command });
 
         let argv = match check {
             Check::Shell(line) => shell(line),
@@ -99,7 +105,9 @@ impl LocalDaemon {
             }
         };
         let started = Instant::now();
-        let progress = workspace.run(argv, Wait::ThenKill(time)).await?;
+        let running = workspace.run(argv, Wait::ThenKill(Duration::from_millis(run.spec.check_time_ms)));
+        let show_tail = |tail: &str| show(Delta::OutputTail { text: &secrets.mask_fragment(tail) });
+        let progress = workspace.watching(running, &show_tail).await?;
         let (exit, output) = (progress.exit.unwrap_or(Exit::TimedOut), progress.output.masked(&secrets));
         let log = output
             .exceeds(EXCERPT_BYTES)
@@ -107,7 +115,7 @@ impl LocalDaemon {
             .transpose()?;
         let duration_ms = started.elapsed().as_millis() as u64;
         let result = CheckResult { command, exit, duration_ms, excerpt: output.within(EXCERPT_BYTES), log };
-        (self.observer)(Update::Live(Delta::CheckEnded { result: &result }));
+        show(Delta::CheckEnded { result: &result });
         Ok(result)
     }
 }

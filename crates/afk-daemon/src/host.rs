@@ -9,7 +9,7 @@ use afk_protocol::{Observer, PermissionMode};
 use afk_session::{Native, Purpose, Session, Timing, Undo};
 use afk_store::Store;
 use afk_tools::Pipeline;
-use afk_workspace::git::{Git, Snapshots};
+use afk_workspace::git::{Git, Mirror, Snapshots};
 use afk_workspace::{Plan, Policy, Site, Started, Workspace, WorkspaceError};
 
 use crate::DaemonError;
@@ -20,19 +20,29 @@ pub struct LocalDaemon {
     pub(crate) store: Store,
     pub(crate) observer: Observer,
     pub(crate) afk: PathBuf,
+    /// The root of the checkout that its session works in, if that is not the user's own working tree.
+    pub(crate) checkout: Option<PathBuf>,
 }
 
 impl LocalDaemon {
     /// `afk` is the running binary, which also serves as each workspace's warden.
     pub fn new(config: Arc<Config>, store: Store, observer: Observer, afk: PathBuf) -> Self {
-        Self { config, store, observer, afk }
+        Self { config, store, observer, afk, checkout: None }
+    }
+
+    /// The top of the files that a session works on.
+    pub(crate) fn tree(&self) -> &Path {
+        self.checkout.as_ref().unwrap_or(&self.config.project.root)
     }
 
     pub(crate) fn in_place(&self, workdir: &Path, mode: PermissionMode) -> Workspace {
-        let (afk, root) = (self.afk.clone(), self.config.project.root.clone());
+        let (afk, root) = (self.afk.clone(), self.tree().to_owned());
+        let site = match self.checkout {
+            Some(_) => Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false },
+            None => Site::InPlace,
+        };
         let policy = Policy::of(&self.config, Role::Agent, mode, Vec::new());
-        let plan =
-            Plan { afk, root, workdir: workdir.to_owned(), site: Site::InPlace, role: Role::Agent, policy };
+        let plan = Plan { afk, root, workdir: workdir.to_owned(), site, role: Role::Agent, policy };
         Workspace::new(self.config.clone(), plan)
     }
 
@@ -83,15 +93,15 @@ impl LocalDaemon {
     }
 
     pub(crate) fn snapshots(&self) -> Result<Snapshots, DaemonError> {
-        Ok(Snapshots::new(self.git()?, &self.config))
+        Ok(Snapshots::new(self.git()?, &self.config, self.tree()))
     }
 
     /// Not of the home folder, which holds far more than any one piece of work.
     pub(crate) fn keep_snapshots(&self, session: &mut Session, timing: Timing) {
-        let config = self.config.clone();
-        let snapshots = move || match config.project.holds_home {
+        let (config, tree) = (self.config.clone(), self.tree().to_owned());
+        let snapshots = move || match config.project.holds_home && tree == config.project.root {
             true => Err(WorkspaceError::Refused("it is your home folder".to_owned())),
-            false => Ok(Snapshots::new(Git::new(&config)?, &config)),
+            false => Ok(Snapshots::new(Git::new(&config)?, &config, &tree)),
         };
         session.keep_snapshots(Undo::new(snapshots, timing));
     }

@@ -1,11 +1,14 @@
 //! Keeping a session going for a front end: as its owner, or by following the process that is.
 
+use std::sync::Arc;
+
 use afk_line::Coordinator;
 use afk_protocol::{
-    Chore, PermissionMode, SessionCommand, SessionEvent, Setting, Shipment, Stage, Status, TurnEnd, Update,
+    Chore, Effort, PermissionMode, RunId, SessionCommand, SessionEvent, Setting, Shipment, Stage, Status,
+    TurnEnd, Update,
 };
 use afk_session::{Conversation, Halt, Native, Runtime, Session, Terms, Timing};
-use afk_store::{Resource, SessionEntry, StoreError, Watch};
+use afk_store::{News, Resource, SessionEntry, StoreError, Watch};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +21,9 @@ pub(crate) struct Host {
     /// What the session is set to, if this process owns it from the start.
     pub model: String,
     pub mode: PermissionMode,
+    pub effort: Option<Effort>,
     pub name: Option<String>,
+    pub yields: bool,
     pub reports: watch::Sender<Status>,
     pub cancel: CancellationToken,
 }
@@ -51,7 +56,12 @@ impl Host {
             ([outside_plans.unwrap_or_default(), self.mode], [standing.mode_after_plan, standing.mode]);
         // Taking over changes nothing, except that it does not inherit bypass.
         let inherit = |mode| if mode == PermissionMode::BypassPermissions { opening[0] } else { mode };
-        let modes = if is_opening { opening } else { current.map(inherit) };
+        let is_kept = self.yields && standing.workspace.is_some() && self.mode == standing.mode;
+        let modes = match (is_opening, is_kept) {
+            (true, true) => current,
+            (true, false) => opening,
+            (false, _) => current.map(inherit),
+        };
         if modes != current {
             for mode in modes {
                 session.set(Setting::Mode(mode)).await?;
@@ -60,6 +70,7 @@ impl Host {
         if standing.model.as_ref().is_none_or(|model| is_opening && *model != self.model) {
             session.set(Setting::Model(self.model.clone())).await?;
         }
+        session.set_effort(self.effort.filter(|_| is_opening)).await?;
         if let (Some(name), None) = (self.name.clone(), standing.name) {
             session.set(Setting::Name(name)).await?;
         }
@@ -83,15 +94,35 @@ impl Host {
         }
     }
 
-    /// Passes on the owner's events, until it lets go or dies.
+    /// Passes on the owner's events and progress, until it lets go or dies.
     async fn follow(&self, mut owner: Watch, mut conversation: Conversation) -> Result<(), StoreError> {
         let (store, session_id) = (&self.daemon.store, &self.entry.id);
-        while let Some(is_there) = self.cancel.run_until_cancelled(owner.changed()).await {
+        let mut heard = 0;
+        while let Some(news) = self.cancel.run_until_cancelled(owner.news()).await {
+            let is_there = news.is_some();
+            match news {
+                Some(News::Stored { seq, .. }) => heard = seq,
+                // The store may have been read past the point where this was said.
+                Some(News::Live(progress)) if heard >= conversation.standing.seq => {
+                    (self.daemon.observer)(Update::Live(progress.as_delta()));
+                    continue;
+                }
+                Some(News::Live(_)) => continue,
+                _ => {}
+            }
             let has_left = !is_there || !store.still_holds(Resource::Session(session_id), &owner).await?;
             for record in &conversation.catch_up(store).await? {
                 (self.daemon.observer)(Update::Session { session_id, record });
             }
             self.reports.send_replace(conversation.status());
+            if self.yields
+                && !conversation.standing.phase.is_busy()
+                && has_left
+                && conversation.standing.queue.is_empty()
+                && !store.has_mail(Resource::Session(session_id)).await?
+            {
+                self.cancel.cancel();
+            }
             if has_left {
                 break;
             }
@@ -102,7 +133,11 @@ impl Host {
     async fn own(&self, mut session: Session) -> Result<(), StoreError> {
         session.recall().await?;
         while let Some(command) = session.next().await? {
-            if let SessionCommand::Do { chore } = command {
+            if command == SessionCommand::Release {
+                if self.yields {
+                    self.cancel.cancel();
+                }
+            } else if let SessionCommand::Do { chore } = command {
                 session.begin_chore(&self.agent, &chore).await?;
                 let outcome = self.perform(&mut session, chore).await;
                 session.end_chore(outcome).await?;
@@ -131,13 +166,23 @@ impl Host {
     async fn ship(&self, session: &mut Session, shipment: Shipment) -> Result<(), Halt> {
         let Shipment { target, base, tree, message, gate } = shipment;
         let model = session.standing().model.clone();
-        let request = Request { task: message, onto: Some(target), gate, land: true, review: false, model };
+        let request = Request {
+            task: message,
+            onto: Some(target),
+            gate,
+            land: true,
+            review: false,
+            model,
+            effort: session.standing().effort,
+        };
         let mut spec = self.daemon.survey(request).await.map_err(Halt::failed)?.spec;
         (spec.base, spec.work) = (base, Some(tree));
 
         let LocalDaemon { store, observer, .. } = &self.daemon;
-        let coordinator = Coordinator::new(store.clone(), self.daemon.clone(), observer.clone());
-        let (id, stop) = (coordinator.submit(spec).await?, self.cancel.child_token());
+        let coordinator = Coordinator::new(store.clone(), Arc::new(self.daemon.clone()), observer.clone());
+        let (id, stop) = (RunId::random(), self.cancel.child_token());
+        coordinator.submit(&id, spec).await?;
+        session.record(SessionEvent::Shipping { run: id.clone() }).await?;
         // A task of its own, because it uses the store while the session does.
         let mut driving = tokio::spawn({
             let (id, stop) = (id.clone(), stop.clone());

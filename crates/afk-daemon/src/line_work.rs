@@ -1,9 +1,9 @@
 //! The line's steps, done with this machine's git and sandbox.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use afk_config::Role;
-use afk_line::{Built, Captured, Daemon, Rebase, Run, Saving};
+use afk_line::{Breakdown, Built, Captured, Daemon, Rebase, Run, Saving};
 use afk_protocol::{
     Branch, Candidate, CheckResult, CommitId, Landing, PermissionMode, Proof, SessionCommand, Spend, TreeId,
 };
@@ -11,9 +11,11 @@ use afk_session::{Conversation, Purpose, Session, Terms};
 use afk_store::{Resource, SessionEntry};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
 use afk_workspace::{Site, Workspace, WorkspaceError, remove_tree};
+use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
 use crate::gate::Stint;
+use crate::isolation::checkouts;
 use crate::{DaemonError, LocalDaemon};
 
 /// Whose checkout it is.
@@ -23,10 +25,9 @@ enum Side {
     Gate,
 }
 
+#[async_trait]
 impl Daemon for LocalDaemon {
-    type Error = DaemonError;
-
-    async fn prepare(&self, run: &Run, stop: &CancellationToken) -> Result<Option<CheckResult>, DaemonError> {
+    async fn prepare(&self, run: &Run, stop: &CancellationToken) -> Result<Option<CheckResult>, Breakdown> {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Agent);
@@ -35,14 +36,9 @@ impl Daemon for LocalDaemon {
             .create(&run.spec.target, run.base(), run.candidate.as_ref().map(|candidate| &candidate.tree))
             .await?;
 
-        let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Install);
-        let results = self
-            .run_commands(
-                Stint { workspace, checkout: &checkout, time_ms: run.spec.check_time_ms },
-                &gate.install,
-                stop,
-            )
-            .await?;
+        let workspace = self.workspace(&checkout, Side::Agent, Role::Install);
+        let results =
+            self.run_commands(Stint { workspace, checkout: &checkout, run }, &gate.install, stop).await?;
         checkout.mark_ready(!results.is_empty()).await?;
         Ok(results.into_iter().find(|result| !result.exit.is_success()))
     }
@@ -52,7 +48,7 @@ impl Daemon for LocalDaemon {
         run: &Run,
         brief: &SessionCommand,
         stop: &CancellationToken,
-    ) -> Result<Option<Built>, DaemonError> {
+    ) -> Result<Option<Built>, Breakdown> {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Agent);
@@ -60,16 +56,17 @@ impl Daemon for LocalDaemon {
             return Ok(None);
         }
         let checks = self.gate(&mirror, run.base(), &run.gate).await?.checks;
-        let workspace = self.workspace(&mirror, &checkout, Side::Agent, Role::Agent);
+        let workspace = self.workspace(&checkout, Side::Agent, Role::Agent);
         let purpose = Purpose::Ship { base: run.base().clone(), checks };
         let model = self.model(Some(&run.model))?;
         let terms =
             Terms { model: model.name.clone(), mode: PermissionMode::Autonomous, ceiling: run.ceiling() };
         let agent = self.agent(model, workspace, purpose).await?;
 
-        let entry = SessionEntry::new(run.spec.session.clone(), self.config.project.id.clone());
+        let entry = SessionEntry::new(run.spec.session.clone(), &self.config.project.root);
         let entry = SessionEntry { run: Some(run.id.clone()), ..entry };
         let mut session = Session::open(&self.store, entry, self.observer.clone(), stop.clone()).await?;
+        session.set_effort(run.spec.effort).await?;
         let end = session.turn(&agent, brief.clone(), terms).await?;
         session.dismiss(&agent).await?;
         let spend = session.standing().spend;
@@ -77,12 +74,7 @@ impl Daemon for LocalDaemon {
         Ok(Some(Built { end, spend }))
     }
 
-    async fn capture(
-        &self,
-        run: &Run,
-        message: &str,
-        saving: Saving,
-    ) -> Result<Option<Captured>, DaemonError> {
+    async fn capture(&self, run: &Run, message: &str, saving: Saving) -> Result<Option<Captured>, Breakdown> {
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Agent);
         if !checkout.is_ready() {
@@ -98,8 +90,8 @@ impl Daemon for LocalDaemon {
         Ok(Some(Captured { candidate, unresolved }))
     }
 
-    async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, DaemonError> {
-        self.commit(run, tree.clone(), run.spec.base.clone(), message, Saving::Finished).await
+    async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, Breakdown> {
+        Ok(self.commit(run, tree.clone(), run.spec.base.clone(), message, Saving::Finished).await?)
     }
 
     async fn prove(
@@ -107,7 +99,7 @@ impl Daemon for LocalDaemon {
         run: &Run,
         candidate: &Candidate,
         stop: &CancellationToken,
-    ) -> Result<Proof, DaemonError> {
+    ) -> Result<Proof, Breakdown> {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
         let checkout = self.checkout(&mirror, run, Side::Gate);
@@ -115,12 +107,8 @@ impl Daemon for LocalDaemon {
         checkout.create(&run.spec.target, &candidate.commit, None).await?;
 
         let run_as = |role, commands| {
-            let workspace = self.workspace(&mirror, &checkout, Side::Gate, role);
-            self.run_commands(
-                Stint { workspace, checkout: &checkout, time_ms: run.spec.check_time_ms },
-                commands,
-                stop,
-            )
+            let workspace = self.workspace(&checkout, Side::Gate, role);
+            self.run_commands(Stint { workspace, checkout: &checkout, run }, commands, stop)
         };
         let mut proof = Proof {
             tree: candidate.tree.clone(),
@@ -133,7 +121,7 @@ impl Daemon for LocalDaemon {
         Ok(proof)
     }
 
-    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, DaemonError> {
+    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, Breakdown> {
         let (repository, mirror) = self.repositories()?;
         let target = &run.spec.target;
         if repository.tip(target).await?.ok_or_else(|| DaemonError::UnknownBranch(target.clone()))?
@@ -152,24 +140,24 @@ impl Daemon for LocalDaemon {
         })
     }
 
-    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, DaemonError> {
+    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, Breakdown> {
         let (repository, mirror) = self.repositories()?;
         Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate, run.handed_in.as_ref()).await?)
     }
 
-    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, DaemonError> {
+    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown> {
         Ok(self.repositories()?.0.has_landed(&run.spec.target, commit).await?)
     }
 
-    async fn spend(&self, run: &Run) -> Result<Spend, DaemonError> {
+    async fn spend(&self, run: &Run) -> Result<Spend, Breakdown> {
         Ok(Conversation::read_standing(&self.store, &run.spec.session).await?.spend)
     }
 
-    async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, DaemonError> {
-        self.add_branch(run, candidate, None).await
+    async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, Breakdown> {
+        Ok(self.add_branch(run, candidate, None).await?)
     }
 
-    async fn clean_up(&self, run: &Run) -> Result<(), DaemonError> {
+    async fn clean_up(&self, run: &Run) -> Result<(), Breakdown> {
         let (_, mirror) = self.repositories()?;
         self.checkout(&mirror, run, Side::Agent).remove()?;
         let path = self.checkouts(run);
@@ -183,7 +171,8 @@ impl LocalDaemon {
         let live = match run.has_unsaved_work {
             true => self
                 .capture(run, &run.unfinished_message(), Saving::Unfinished)
-                .await?
+                .await
+                .map_err(DaemonError::refused)?
                 .map(|live| live.candidate),
             false => None,
         };
@@ -256,18 +245,18 @@ impl LocalDaemon {
     }
 
     fn checkouts(&self, run: &Run) -> PathBuf {
-        self.config.dirs.data.join("checkouts").join(run.id.as_str())
+        checkouts(&self.config.dirs).join(run.id.as_str())
     }
 
     fn checkout<'a>(&self, mirror: &'a Mirror, run: &Run, side: Side) -> Checkout<'a> {
         let folder = self.checkouts(run).join(if side == Side::Agent { "agent" } else { "gate" });
-        Checkout::new(mirror, folder, run.spec.root.file_name().map_or(Path::new("project"), Path::new))
+        Checkout::new(mirror, folder, &run.spec.root)
     }
 
-    fn workspace(&self, mirror: &Mirror, checkout: &Checkout<'_>, side: Side, role: Role) -> Workspace {
+    fn workspace(&self, checkout: &Checkout<'_>, side: Side, role: Role) -> Workspace {
         self.in_checkout(
             checkout.root(),
-            Site::Checkout { objects: mirror.objects(), is_gate: side == Side::Gate },
+            Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: side == Side::Gate },
             role,
         )
     }

@@ -12,7 +12,7 @@ use afk_workspace::git::{Git, Snapshots};
 use afk_workspace::{WorkspaceError, remove_tree};
 use serde::Serialize;
 
-use crate::DaemonError;
+use crate::{DaemonError, isolation};
 
 /// While another afk is at work, something that it has just made may not be named by an event yet.
 const GRACE: Duration = Duration::from_hours(24);
@@ -36,14 +36,15 @@ pub fn shares(dirs: &Dirs) -> Vec<Share> {
         share("blobs", &[in_data("blobs")], "long output and attachments"),
         share("snapshots", &[Snapshots::folder(&dirs.data)], "files to rewind to"),
         share("mirrors", &[in_data("mirrors")], "bases and candidates of runs"),
-        share("checkouts", &[in_data("checkouts")], "the work of unfinished runs"),
+        share("checkouts", &[in_data("checkouts")], "the work of unfinished runs and isolated sessions"),
         share("caches", std::slice::from_ref(&dirs.cache), "the sandboxes' home folders"),
     ]
 }
 
 /// What was removed, or with `is_dry_run` would be.
 pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result<Vec<Share>, DaemonError> {
-    let (data, grace) = (&config.dirs.data, if store.is_in_use().await? { GRACE } else { Duration::ZERO });
+    let (data, grace) =
+        (&config.dirs.data, if store.holders().await?.is_empty() { Duration::ZERO } else { GRACE });
     let started = std::time::SystemTime::now();
     let is_old = |path: &Path| {
         path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time + grace <= started)
@@ -85,12 +86,15 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
     }
 
     let mut checkouts = 0;
-    for path in entries(&data.join("checkouts")) {
+    for path in entries(&isolation::checkouts(&config.dirs)) {
         let id = RunId::new(path.file_name().unwrap_or_default().to_string_lossy());
         // The lease keeps the run from being resumed meanwhile.
         if let Ok(lease) = store.try_lease(Resource::Run(&id)).await? {
-            if Run::load(store, &id).await?.is_some_and(|run| run.stage.has_ended() && !run.has_unsaved_work)
-            {
+            let is_spare = match Run::load(store, &id).await? {
+                Some(run) => run.stage.has_ended() && !run.has_unsaved_work,
+                None => is_old(&path) && isolation::is_deserted(store, &path).await?,
+            };
+            if is_spare {
                 checkouts += remove(path)?;
             }
             lease.release().await?;
@@ -105,7 +109,11 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
         Share { name: "store", bytes: slack, holds: "room left by deleted sessions" },
         Share { name: "blobs", bytes: blobs, holds: "named by no session or run" },
         Share { name: "snapshots", bytes: snapshots, holds: "that no session can rewind to" },
-        Share { name: "checkouts", bytes: checkouts, holds: "of ended runs whose work is saved" },
+        Share {
+            name: "checkouts",
+            bytes: checkouts,
+            holds: "of deleted sessions, and ended runs whose work is saved",
+        },
     ])
 }
 

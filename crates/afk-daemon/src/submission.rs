@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use afk_protocol::{Branch, CommitId, Gate, Identity, PermissionMode, RunSpec, SessionId};
+use afk_config::GitSettings;
+use afk_protocol::{Branch, CommitId, Effort, Gate, Identity, PermissionMode, RunSpec, SessionId};
 use afk_workspace::git::{Mirror, Repository};
 
 use crate::{DaemonError, LocalDaemon};
@@ -15,6 +16,7 @@ pub struct Request {
     pub land: bool,
     pub review: bool,
     pub model: Option<String>,
+    pub effort: Option<Effort>,
 }
 
 pub struct Submission {
@@ -39,16 +41,7 @@ impl LocalDaemon {
         git.version().await?;
         let (repository, mirror) =
             (Repository::new(git.clone(), &project.root), Mirror::new(git, &self.config));
-        let target = match request.onto {
-            Some(branch) => branch,
-            None => repository.default_branch().await?.ok_or(DaemonError::NoCommits)?,
-        };
-        let tip = repository.tip(&target).await?.ok_or_else(|| DaemonError::UnknownBranch(target.clone()))?;
-        if let Some(obstacle) = repository.obstacle(&tip).await? {
-            return Err(DaemonError::Unsupported(obstacle));
-        }
-
-        let base = self.import(&mirror, &repository, &target).await?;
+        let (target, base) = self.base(&mirror, &repository, request.onto).await?;
         let gate = self.gate(&mirror, &base, &request.gate).await?;
         if gate.checks.is_empty() {
             return Err(DaemonError::NoChecks { are_uncommitted: !settings.checks.is_empty() });
@@ -58,7 +51,7 @@ impl LocalDaemon {
         let (mut notices, uncommitted) = tokio::try_join!(notices(&repository, &target, &base), async {
             Ok(repository.uncommitted().await?)
         })?;
-        let author = repository.identity().await?.unwrap_or_else(|| {
+        let author = author(&settings.git, repository.identity().await?).unwrap_or_else(|| {
             notices.push(
                 "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
                     .to_owned(),
@@ -89,10 +82,33 @@ impl LocalDaemon {
             author,
             session: SessionId::random(),
             model,
+            effort: request.effort,
+            attachments: Vec::new(),
+            attribution: settings.git.attribution,
             limits: settings.limits.allowance(),
             check_time_ms: settings.limits.check_time.millis(),
         };
+        self.store.add_project(&project.root).await?;
         Ok(Submission { spec, gate, notices, uncommitted })
+    }
+
+    /// The branch to start from, by default the repository's own, and its tip, which the mirror then holds.
+    pub(crate) async fn base(
+        &self,
+        mirror: &Mirror,
+        repository: &Repository,
+        wanted: Option<Branch>,
+    ) -> Result<(Branch, CommitId), DaemonError> {
+        let branch = match wanted {
+            Some(branch) => branch,
+            None => repository.default_branch().await?.ok_or(DaemonError::NoCommits)?,
+        };
+        let tip = repository.tip(&branch).await?.ok_or_else(|| DaemonError::UnknownBranch(branch.clone()))?;
+        if let Some(obstacle) = repository.obstacle(&tip).await? {
+            return Err(DaemonError::Unsupported(obstacle));
+        }
+        let base = self.import(mirror, repository, &branch).await?;
+        Ok((branch, base))
     }
 
     /// Unattended work does not go on without settings that the user meant it to have.
@@ -102,6 +118,11 @@ impl LocalDaemon {
             _ => Ok(()),
         }
     }
+}
+
+fn author(settings: &GitSettings, of_git: Option<Identity>) -> Option<Identity> {
+    let (name, email) = of_git.map(|identity| (identity.name, identity.email)).unzip();
+    Some(Identity { name: settings.name.clone().or(name)?, email: settings.email.clone().or(email)? })
 }
 
 async fn notices(

@@ -8,6 +8,10 @@ const CLOSING: &str = "End with a commit message for the whole change, not just 
 
 /// The key is the run's position in its log, which is the same however often the step is repeated.
 pub(crate) fn say(run: &Run, text: String) -> SessionCommand {
+    SessionCommand::Say(message(run, text))
+}
+
+fn message(run: &Run, text: String) -> UserMessage {
     let text = match run.handed_in.is_some() && run.spend.steps == 0 {
         true => format!(
             "Your checkout holds a finished change, which is yours to land: {}\n\n{text}",
@@ -15,16 +19,23 @@ pub(crate) fn say(run: &Run, text: String) -> SessionCommand {
         ),
         false => text,
     };
-    SessionCommand::Say(UserMessage {
-        key: Some(format!("{}@{}", run.id, run.seq)),
-        ..UserMessage::new(text)
-    })
+    UserMessage { key: Some(format!("{}@{}", run.id, run.seq)), ..UserMessage::new(text) }
 }
 
 pub(crate) fn task(run: &Run) -> SessionCommand {
     let place =
         run.spec.folder.as_ref().map(|folder| format!("\n\n(Asked from the folder {}.)", folder.display()));
-    say(run, format!("{}{}", run.spec.task, place.unwrap_or_default()))
+    let task = message(run, format!("{}{}", run.spec.task, place.unwrap_or_default()));
+    SessionCommand::Say(UserMessage { attachments: run.spec.attachments.clone(), ..task })
+}
+
+pub(crate) fn revision(run: &Run, wishes: &str) -> SessionCommand {
+    say(
+        run,
+        format!(
+            "The user has reviewed your change, and wants this before it lands:\n\n{wishes}\n\n{CLOSING}"
+        ),
+    )
 }
 
 pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {

@@ -27,7 +27,10 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
         (RunCommand::Reject { reason }, Stage::AwaitingApproval { .. }) => Stage::Cancelled {
             reason: reason.as_ref().map_or("rejected".to_owned(), |reason| format!("rejected: {reason}")),
         },
-        (RunCommand::Approve { .. } | RunCommand::Reject { .. }, _) => {
+        (RunCommand::Revise { text }, Stage::AwaitingApproval { .. }) => {
+            Stage::Workstation { then: briefs::revision(run, text) }
+        }
+        (RunCommand::Approve { .. } | RunCommand::Reject { .. } | RunCommand::Revise { .. }, _) => {
             return refuse("is not awaiting approval");
         }
 

@@ -1,6 +1,7 @@
 //! The reconciler: read the run, take one step, record it, and go round again.
 
 use std::pin::pin;
+use std::sync::Arc;
 
 use afk_protocol::{
     Delta, Observer, ProjectId, RunCommand, RunEvent, RunId, RunSpec, Stage, TurnEnd, Update,
@@ -8,11 +9,11 @@ use afk_protocol::{
 use afk_store::{Durability, Lease, Log, Posted, Resource, Store, StoreError};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Daemon, Run, Saving, accept, decide, message};
+use crate::{Breakdown, Daemon, Run, Saving, accept, decide, message};
 
-pub struct Coordinator<D> {
+pub struct Coordinator {
     store: Store,
-    daemon: D,
+    daemon: Arc<dyn Daemon>,
     observer: Observer,
 }
 
@@ -22,23 +23,21 @@ struct Owned {
     log: Log<RunEvent>,
 }
 
-impl<D: Daemon> Coordinator<D> {
-    pub fn new(store: Store, daemon: D, observer: Observer) -> Self {
+impl Coordinator {
+    pub fn new(store: Store, daemon: Arc<dyn Daemon>, observer: Observer) -> Self {
         Self { store, daemon, observer }
     }
 
-    pub fn daemon(&self) -> &D {
-        &self.daemon
-    }
-
-    /// Stores a new run. Nothing happens to it until it is driven.
-    pub async fn submit(&self, spec: RunSpec) -> Result<RunId, StoreError> {
-        let id = RunId::random();
-        let mut log = Log::open(self.store.lease(Resource::Run(&id), || ()).await?, drop).await?;
-        for record in log.commit(&id, vec![RunEvent::Submitted(spec)], None, Durability::Written).await? {
-            (self.observer)(Update::Run { run_id: &id, record: &record });
+    /// Stores a new run, unless there is one of that id. Nothing happens to it until it is driven.
+    pub async fn submit(&self, id: &RunId, spec: RunSpec) -> Result<(), StoreError> {
+        let mut is_new = true;
+        let mut log =
+            Log::open(self.store.lease(Resource::Run(id), || ()).await?, |_| is_new = false).await?;
+        let events = Vec::from_iter(is_new.then_some(RunEvent::Submitted(spec)));
+        for record in log.commit(id, events, None, Durability::Written).await? {
+            (self.observer)(Update::Run { run_id: id, record: &record });
         }
-        log.close().await.map(|()| id)
+        log.close().await
     }
 
     /// Hands a command to whichever process drives the run, now or next.
@@ -80,7 +79,7 @@ impl<D: Daemon> Coordinator<D> {
 
     async fn take(&self, id: &RunId) -> Result<Option<Owned>, StoreError> {
         let mut run = None;
-        let log = Log::open(self.lease(Resource::Run(id), "this run").await?, |record| {
+        let log = Log::open(self.lease(id, Resource::Run(id), "this run").await?, |record| {
             Run::replay(&mut run, id, record)
         })
         .await?;
@@ -140,7 +139,7 @@ impl<D: Daemon> Coordinator<D> {
             if matches!(run.stage, Stage::Land { .. }) && run.spec.land && lander.is_none() {
                 let project = ProjectId::of(&run.spec.root);
                 match stop
-                    .run_until_cancelled(self.lease(Resource::Lander(&project), "the merge queue"))
+                    .run_until_cancelled(self.lease(&run.id, Resource::Lander(&project), "the merge queue"))
                     .await
                 {
                     Some(lease) => *lander = Some(lease?),
@@ -158,7 +157,7 @@ impl<D: Daemon> Coordinator<D> {
         }
     }
 
-    async fn step(&self, run: &Run, stop: &CancellationToken) -> Result<Vec<RunEvent>, D::Error> {
+    async fn step(&self, run: &Run, stop: &CancellationToken) -> Result<Vec<RunEvent>, Breakdown> {
         let daemon = &self.daemon;
         // A command that was stopped has not failed, so its result is thrown away.
         let unless_stopped = |events| if stop.is_cancelled() { Vec::new() } else { events };
@@ -221,8 +220,14 @@ impl<D: Daemon> Coordinator<D> {
         Ok(())
     }
 
-    async fn lease(&self, resource: Resource<'_>, what: &str) -> Result<Lease, StoreError> {
-        self.store.lease(resource, || (self.observer)(Update::Live(Delta::Waiting { what }))).await
+    async fn lease(&self, run: &RunId, resource: Resource<'_>, what: &str) -> Result<Lease, StoreError> {
+        let waiting = || {
+            (self.observer)(Update::Live(Delta::Waiting { what }));
+            if !matches!(resource, Resource::Run(_)) {
+                self.store.show(Resource::Run(run), Delta::Waiting { what });
+            }
+        };
+        self.store.lease(resource, waiting).await
     }
 }
 

@@ -1,73 +1,66 @@
 //! All that the line asks of the machine where work runs.
 
-use std::fmt::Display;
+use std::error::Error;
 
 use afk_protocol::{
     Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TreeId, TurnEnd,
 };
+use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
 use crate::Run;
 
+/// Why a step could not be taken at all. The line only passes it on to a person.
+pub type Breakdown = Box<dyn Error + Send + Sync>;
+
 /// Each method is safe to repeat, whether the last call finished, failed or was killed. One that takes `stop`
 /// ends its processes and returns early when that is cancelled.
-pub trait Daemon: Sync {
-    type Error: Display + Send;
-
+#[async_trait]
+pub trait Daemon: Send + Sync {
     /// Makes the agent's checkout, holding the candidate if there is one, and runs the install step in it.
     /// Returns the install command that failed, if one did.
-    fn prepare(&self, run: &Run, stop: &CancellationToken) -> impl Outcome<Option<CheckResult>, Self::Error>;
+    async fn prepare(&self, run: &Run, stop: &CancellationToken) -> Result<Option<CheckResult>, Breakdown>;
 
     /// Gives the agent one turn. `None` if its checkout is gone.
-    fn build(
+    async fn build(
         &self,
         run: &Run,
         brief: &SessionCommand,
         stop: &CancellationToken,
-    ) -> impl Outcome<Option<Built>, Self::Error>;
+    ) -> Result<Option<Built>, Breakdown>;
 
     /// Commits the files in the agent's checkout. `None` if it is gone.
-    fn capture(
-        &self,
-        run: &Run,
-        message: &str,
-        saving: Saving,
-    ) -> impl Outcome<Option<Captured>, Self::Error>;
+    async fn capture(&self, run: &Run, message: &str, saving: Saving) -> Result<Option<Captured>, Breakdown>;
 
     /// Commits work that was done before the run began.
-    fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> impl Outcome<Candidate, Self::Error>;
+    async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, Breakdown>;
 
     /// Runs the gate of the candidate's base on a clean checkout of the candidate.
-    fn prove(
+    async fn prove(
         &self,
         run: &Run,
         candidate: &Candidate,
         stop: &CancellationToken,
-    ) -> impl Outcome<Proof, Self::Error>;
+    ) -> Result<Proof, Breakdown>;
 
     /// Applies the candidate to the target's tip.
-    fn rebase(&self, run: &Run, candidate: &Candidate) -> impl Outcome<Rebase, Self::Error>;
+    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, Breakdown>;
 
     /// Moves the target from the candidate's base to the candidate.
-    fn land(&self, run: &Run, candidate: &Candidate) -> impl Outcome<Landing, Self::Error>;
+    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, Breakdown>;
 
     /// Whether the target has been moved to the commit.
-    fn has_landed(&self, run: &Run, commit: &CommitId) -> impl Outcome<bool, Self::Error>;
+    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown>;
 
     /// The totals of the run's session as they are now. The run's own are from the end of the last turn.
-    fn spend(&self, run: &Run) -> impl Outcome<Spend, Self::Error>;
+    async fn spend(&self, run: &Run) -> Result<Spend, Breakdown>;
 
     /// Gives the user the candidate as a branch of its own.
-    fn publish(&self, run: &Run, candidate: &Candidate) -> impl Outcome<Branch, Self::Error>;
+    async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, Breakdown>;
 
     /// Removes the run's checkouts. Its candidates stay.
-    fn clean_up(&self, run: &Run) -> impl Outcome<(), Self::Error>;
+    async fn clean_up(&self, run: &Run) -> Result<(), Breakdown>;
 }
-
-/// A future result that may move between threads.
-pub trait Outcome<T, E>: Future<Output = Result<T, E>> + Send {}
-
-impl<T, E, F: Future<Output = Result<T, E>> + Send> Outcome<T, E> for F {}
 
 #[derive(Clone, Debug)]
 pub struct Built {

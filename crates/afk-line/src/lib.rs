@@ -10,11 +10,13 @@ mod coordinator;
 mod daemon;
 mod decide;
 mod message;
+mod report;
 mod run;
 #[cfg(test)]
 mod tests;
 
 pub use commands::{Refusal, accept};
 pub use coordinator::Coordinator;
-pub use daemon::{Built, Captured, Daemon, Outcome, Rebase, Saving};
+pub use daemon::{Breakdown, Built, Captured, Daemon, Rebase, Saving};
+pub use report::Report;
 pub use run::Run;

@@ -1,5 +1,7 @@
 //! A commit message from the agent's own summary.
 
+use afk_protocol::{Attribution, Identity};
+
 use crate::Run;
 
 const SUBJECT_WIDTH: usize = 72;
@@ -7,7 +9,12 @@ const MAX_BODY_CHARS: usize = 6_000;
 
 /// With no usable subject in the summary, keeps the last candidate's message, or starts from the task.
 pub(crate) fn for_commit(run: &Run, summary: &str) -> String {
-    let trailer = format!("Afk-Run: {}\n", run.id);
+    let Identity { name, email } = Identity::afk();
+    let trailer = match run.spec.attribution {
+        Attribution::Trailer => format!("Afk-Run: {}", run.id),
+        Attribution::CoAuthor => format!("Afk-Run: {}\nCo-authored-by: {name} <{email}>", run.id),
+        Attribution::None => String::new(),
+    };
     let lines = plain_lines(summary);
     let (subject, body) = match (lines.split_first().filter(|(first, _)| is_subject(first)), &run.candidate) {
         (Some((first, rest)), _) => (tidy(first), rest.to_vec()),
@@ -32,6 +39,7 @@ pub(crate) fn for_commit(run: &Run, summary: &str) -> String {
     let body = if body.split_whitespace().count() > 2 { body.trim_matches('\n') } else { "" };
     let subject = if subject.is_empty() { "Make the requested change" } else { &subject };
     [subject, body, &trailer].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+        + "\n"
 }
 
 /// The task of a run whose work is done is the message that the user gave it.

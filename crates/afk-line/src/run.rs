@@ -36,7 +36,7 @@ pub struct Run {
     pub has_unsaved_work: bool,
     /// The candidate has moved to a base that the agent's checkout is not on.
     pub(crate) is_checkout_stale: bool,
-    pub(crate) seq: u64,
+    pub seq: u64,
     spend_at_resume: Spend,
 }
 
@@ -122,15 +122,27 @@ impl Run {
                 self.rederivations += 1;
             }
             RunEvent::Commanded { command: RunCommand::Approve { .. } } => self.is_approved = true,
+            RunEvent::Commanded { command: RunCommand::Revise { .. } } => self.start_counting_again(),
             RunEvent::Commanded { command: RunCommand::Resume { model, gate } } => {
-                (self.repairs, self.rebases, self.rederivations, self.spend_at_resume) =
-                    (0, 0, 0, self.spend);
+                self.start_counting_again();
                 self.model = model.unwrap_or_else(|| self.model.clone());
                 if gate != Gate::default() {
                     (self.gate, self.proof) = (gate.or(self.gate.clone()), None);
                 }
             }
             RunEvent::Submitted(_) | RunEvent::TakenUp | RunEvent::Commanded { .. } => {}
+        }
+    }
+
+    fn start_counting_again(&mut self) {
+        (self.repairs, self.rebases, self.rederivations, self.spend_at_resume) = (0, 0, 0, self.spend);
+    }
+
+    /// Brings the figures up to this moment. `spend` is the session's, which runs ahead during a turn.
+    pub fn observe(&mut self, is_active: bool, spend: Option<Spend>) {
+        self.spend = spend.unwrap_or(self.spend);
+        if is_active {
+            self.time_ms += Timestamp::now().duration_since(self.updated_at).as_millis().max(0) as u64;
         }
     }
 

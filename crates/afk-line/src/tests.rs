@@ -11,6 +11,9 @@ fn new_run(task: &str, review: bool) -> Run {
     let spec = RunSpec {
         task: task.into(),
         root: "/project".into(),
+        attachments: Vec::new(),
+        effort: None,
+        attribution: Attribution::Trailer,
         folder: None,
         target: Branch::new("main"),
         base: CommitId::new("base"),

@@ -25,13 +25,12 @@ pub struct Client {
     model: Model,
     origin: Origin,
     silence: Duration,
-    http: OnceCell<reqwest::Client>,
 }
 
 impl Client {
     /// A request fails if the model sends nothing at all for `silence`.
     pub fn new(model: Model, silence: Duration) -> Self {
-        Self { origin: model.origin(), model, silence, http: OnceCell::new() }
+        Self { origin: model.origin(), model, silence }
     }
 
     pub fn model(&self) -> &Model {
@@ -106,6 +105,9 @@ impl Client {
     }
 
     async fn http(&self) -> Result<&reqwest::Client, RequestError> {
+        // All of a process's sessions share their connections, and the trust store is read once.
+        static SHARED: [[OnceCell<reqwest::Client>; 2]; 2] =
+            [const { [const { OnceCell::const_new() }; 2] }; 2];
         let url = &self.model.connection.base_url;
         // A redirect would carry the key's header to another host.
         let mut builder = reqwest::Client::builder()
@@ -125,7 +127,9 @@ impl Client {
             };
             built.map_err(|error| RequestError::rejected(root_cause(&error)))
         };
-        self.http.get_or_try_init(build).await
+        SHARED[usize::from(url.scheme() == "http")][usize::from(is_loopback(url))]
+            .get_or_try_init(build)
+            .await
     }
 
     /// Names the host, and for a refused key where it came from.

@@ -1,7 +1,7 @@
 //! Turning what the user named, or did not name, into one model on one connection.
 
 use afk_config::{Config, ConfigError, Connection};
-use afk_protocol::{ContentHash, Origin};
+use afk_protocol::{ContentHash, Effort, Origin};
 use secrecy::ExposeSecret;
 
 use crate::{Facts, catalogue};
@@ -24,6 +24,7 @@ pub struct Model {
     pub id: String,
     pub connection: Connection,
     pub facts: Facts,
+    pub effort: Option<Effort>,
 }
 
 impl Model {
@@ -42,6 +43,7 @@ impl Model {
             id: id.to_owned(),
             connection: config.connection(provider)?,
             facts: Facts::of(&name, config.settings.models.get(&name)),
+            effort: config.settings.runtime.effort,
             name,
         })
     }

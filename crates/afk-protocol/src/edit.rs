@@ -1,9 +1,10 @@
 //! What became of a workspace's files between two snapshots.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A file's mode and git object, as in `100644 d670460b…`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Version(pub String);
 
@@ -18,7 +19,7 @@ impl Version {
 }
 
 /// A side with no version has no such file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileEdit {
     /// Below the project's root.
     pub path: String,
@@ -27,7 +28,7 @@ pub struct FileEdit {
     pub by: Author,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Author {
     Session,

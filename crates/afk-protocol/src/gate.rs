@@ -2,11 +2,12 @@
 
 use std::{fmt, iter};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{BlobId, TreeId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, deny_unknown_fields, expecting = "expected a command line, or {\"command\", \"args\"}")]
 pub enum Check {
     /// A line for the shell.
@@ -39,13 +40,17 @@ impl fmt::Display for Check {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     pub install: Vec<Check>,
     pub checks: Vec<Check>,
 }
 
 impl Gate {
+    pub fn has_blank(&self) -> bool {
+        self.install.iter().chain(&self.checks).any(Check::is_blank)
+    }
+
     /// Takes each part from `self` if it is given there, else from `fallback`.
     pub fn or(self, fallback: Self) -> Self {
         Self {
@@ -56,7 +61,7 @@ impl Gate {
 }
 
 /// How a process ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Exit {
     Code(i32),
@@ -80,7 +85,7 @@ impl fmt::Display for Exit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckResult {
     pub command: String,
@@ -94,7 +99,7 @@ pub struct CheckResult {
 }
 
 /// What the gate saw for one tree. It stops at the first command that fails.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Proof {
     pub tree: TreeId,
     pub install: Vec<CheckResult>,

@@ -4,12 +4,13 @@ use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 macro_rules! names {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         #[serde(transparent)]
         pub struct $name(String);
 
@@ -63,12 +64,22 @@ impl ProjectId {
 }
 
 impl SessionId {
+    /// The same seed always gives the same id, so that a repeated request makes one session.
+    pub fn of(seed: &str) -> Self {
+        Self(seeded_name(seed, 12))
+    }
+
     pub fn random() -> Self {
         Self(random_name(12))
     }
 }
 
 impl RunId {
+    /// The same seed always gives the same id, so that a repeated request makes one run.
+    pub fn of(seed: &str) -> Self {
+        Self(seeded_name(seed, 10))
+    }
+
     pub fn random() -> Self {
         Self(random_name(10))
     }
@@ -105,7 +116,16 @@ impl Branch {
 
 /// Up to twelve characters of Crockford's base 32, which has no look-alikes to mistype.
 pub fn random_name(length: usize) -> String {
+    spell(RandomState::new().hash_one(()), length)
+}
+
+fn seeded_name(seed: &str, length: usize) -> String {
+    let hash = blake3::hash(seed.as_bytes());
+    spell(u64::from_le_bytes(hash.as_bytes().as_chunks().0[0]), length)
+}
+
+/// The low bits, five to a character.
+pub fn spell(bits: u64, length: usize) -> String {
     const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-    let bits = RandomState::new().hash_one(());
     (0..length).map(|place| char::from(ALPHABET[(bits >> (5 * place)) as usize % 32])).collect()
 }

@@ -4,6 +4,7 @@
 //! variants and optional fields, and never rename one.
 
 mod edit;
+mod effort;
 mod gate;
 mod id;
 mod menu;
@@ -18,9 +19,10 @@ pub mod text;
 mod update;
 
 pub use edit::{Author, FileEdit, Version};
+pub use effort::Effort;
 pub use gate::{Check, CheckResult, Exit, Gate, Proof};
 pub use id::{
-    BlobId, Branch, CallId, CommitId, ContentHash, ProjectId, RunId, SessionId, TreeId, random_name,
+    BlobId, Branch, CallId, CommitId, ContentHash, ProjectId, RunId, SessionId, TreeId, random_name, spell,
 };
 pub use menu::{Action, Choice, Delivery, Menu, Part, Response, Search};
 pub use message::{
@@ -28,7 +30,9 @@ pub use message::{
     ToolCall, ToolResult, ToolSpec, UserMessage,
 };
 pub use permission::{Answer, Grant, PermissionMode, Request, Scope};
-pub use run::{Candidate, FileChange, Identity, Landing, RunCommand, RunEvent, RunSpec, Shipment, Stage};
+pub use run::{
+    Attribution, Candidate, FileChange, Identity, Landing, RunCommand, RunEvent, RunSpec, Shipment, Stage,
+};
 pub use session::{
     Chore, Compaction, Position, Queued, Rewinding, SessionCommand, SessionEvent, Setting, TurnEnd,
     Withholding,
@@ -36,4 +40,4 @@ pub use session::{
 pub use slash::Slash;
 pub use spend::{Limit, Limits, Spend, Usage};
 pub use standing::{Phase, Standing, Status};
-pub use update::{Delta, Observer, Record, Update};
+pub use update::{Activity, Delta, Frame, Observer, Progress, Record, Update};

@@ -1,24 +1,42 @@
 //! What a front end is given to show, and what it hands back: data with no layout in it.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Answer, CallId, FileChange, PermissionMode, Position, Request, Scope, SessionCommand, SessionId, Slash,
     UserMessage,
 };
 
 /// Something that a person does.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Action {
     /// A line as they typed it: a message, a `/command` or a `!command`.
-    Submit(UserMessage, Delivery),
-    Slash(Slash, String),
-    Send(SessionCommand),
+    Submit {
+        message: UserMessage,
+        #[serde(default)]
+        delivery: Delivery,
+    },
+    Slash {
+        command: Slash,
+        #[serde(default)]
+        arguments: String,
+    },
+    Send {
+        command: SessionCommand,
+    },
     /// The menu of sessions that match `words`.
     FindSessions {
         words: String,
         is_everywhere: bool,
     },
-    PreviewSession(SessionId),
-    Open(SessionId),
+    PreviewSession {
+        session: SessionId,
+    },
+    Open {
+        session: SessionId,
+    },
     /// `message` is the one that comes right after `to`.
     PreviewRewind {
         to: Position,
@@ -27,19 +45,25 @@ pub enum Action {
     /// Leaves at once, whatever is running.
     Cancel,
     /// Puts the message in the composer, after any command.
-    Edit(Option<SessionCommand>, UserMessage),
+    Edit {
+        command: Option<SessionCommand>,
+        message: UserMessage,
+    },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Delivery {
     /// It starts a turn, or answers the request that the person can see.
+    #[default]
     Now,
     AfterTheTurn,
     IntoTheTurn,
 }
 
 /// What comes of an [`Action`], besides any events.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Response {
     Nothing,
     Show(Vec<Part>),
@@ -52,7 +76,8 @@ pub enum Response {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Part {
     Text(String),
     /// Less important than the rest.
@@ -76,7 +101,8 @@ pub enum Part {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Menu {
     pub title: String,
     pub body: Vec<Part>,
@@ -91,7 +117,8 @@ pub struct Menu {
 }
 
 /// What typing does in a menu.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Search {
     /// A digit picks a choice.
     #[default]
@@ -102,7 +129,7 @@ pub enum Search {
     Sessions { is_everywhere: bool },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Choice {
     pub label: String,
     pub detail: String,
@@ -124,9 +151,9 @@ impl Choice {
 impl Request {
     /// The answers on offer. `None` for a question, which is answered in words.
     pub fn menu(&self, call: &CallId, mode_after_plan: PermissionMode) -> Option<Menu> {
-        let send = |answer| Action::Send(SessionCommand::Answer { call: call.clone(), answer });
+        let send = |answer| Action::Send { command: SessionCommand::Answer { call: call.clone(), answer } };
         let allow = |scope| send(Answer::Allow { scope });
-        let in_words = Action::Edit(None, UserMessage::default());
+        let in_words = Action::Edit { command: None, message: UserMessage::default() };
         let mut choices = vec![Choice::new("Allow once", "", allow(Scope::Once))];
         if let Some(grant) = self.grant() {
             let what = match self {

@@ -3,15 +3,20 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Branch, CommitId, Gate, Limits, Proof, SessionCommand, SessionId, Spend, TreeId};
+use crate::{
+    Attachment, Branch, CommitId, Effort, Gate, Limits, Proof, SessionCommand, SessionId, Spend, TreeId,
+};
 
 /// What was asked for. Fixed when the run is submitted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunSpec {
     pub task: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     pub root: PathBuf,
     /// Where below `root` the user was.
     pub folder: Option<PathBuf>,
@@ -27,13 +32,17 @@ pub struct RunSpec {
     /// True to wait for a person's approval once the change is proven.
     pub review: bool,
     pub author: Identity,
+    #[serde(default)]
+    pub attribution: Attribution,
     pub session: SessionId,
     pub model: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     pub limits: Limits,
     pub check_time_ms: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     pub name: String,
     pub email: String,
@@ -46,8 +55,20 @@ impl Identity {
     }
 }
 
+/// How a commit says that afk made it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Attribution {
+    /// `Afk-Run`, with the run's id.
+    #[default]
+    Trailer,
+    /// That, and `Co-authored-by`.
+    CoAuthor,
+    None,
+}
+
 /// Work that was done in a session, as the files that `target` would have with it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shipment {
     pub target: Branch,
     pub base: CommitId,
@@ -57,7 +78,7 @@ pub struct Shipment {
 }
 
 /// The agent's work as one commit on `base`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Candidate {
     pub commit: CommitId,
     pub tree: TreeId,
@@ -66,7 +87,7 @@ pub struct Candidate {
     pub files: Vec<FileChange>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileChange {
     pub path: String,
     pub added: u64,
@@ -86,7 +107,7 @@ pub enum Landing {
 }
 
 /// Where a run stands. The first five are work in progress; in the others no process is needed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Stage {
     Queued,
@@ -115,6 +136,8 @@ pub enum Stage {
     },
     WaitingForQuota {
         reason: String,
+
+        #[schemars(with = "Option<String>")]
         resets_at: Option<Timestamp>,
     },
     AwaitingApproval {
@@ -134,6 +157,22 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub const NAMES: &[&str] = &[
+        "queued",
+        "workstation",
+        "build",
+        "prove",
+        "land",
+        "shipped",
+        "proven",
+        "waiting_for_you",
+        "waiting_for_quota",
+        "awaiting_approval",
+        "needs_a_human",
+        "failed",
+        "cancelled",
+    ];
+
     /// The name that the stage serialises under.
     pub fn name(&self) -> &'static str {
         match self {
@@ -165,6 +204,13 @@ impl Stage {
         )
     }
 
+    /// The names of the stages that are work in progress.
+    pub const WORKING: &[&str] = Self::NAMES.split_at(5).0;
+
+    /// Those in which a run goes no further without a person.
+    pub const WAITING: &[&str] =
+        &["waiting_for_you", "waiting_for_quota", "awaiting_approval", "needs_a_human"];
+
     pub fn has_ended(&self) -> bool {
         matches!(
             self,
@@ -186,7 +232,7 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum RunCommand {
     Answer {
@@ -199,16 +245,21 @@ pub enum RunCommand {
     Reject {
         reason: Option<String>,
     },
+    /// Sends a change that awaits approval back to the agent.
+    Revise {
+        text: String,
+    },
     Cancel,
     /// Go on after a stop, with a new allowance. What is given here replaces what the run had.
     Resume {
         model: Option<String>,
+        #[serde(default)]
         gate: Gate,
     },
 }
 
 /// Changes of stage are recorded, not derived, so an old log reads the same after the line's rules change.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum RunEvent {
     /// The first event.

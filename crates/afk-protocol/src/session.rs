@@ -1,16 +1,19 @@
 //! The commands that a session takes and the events that make up its log.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, CallId, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId, SessionId, Shipment,
-    Task, ToolResult, TreeId, Usage, UserMessage,
+    Answer, CallId, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId, SessionId,
+    Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum SessionCommand {
     /// Starts a turn, or answers the open request. During a turn, it is queued.
@@ -36,9 +39,11 @@ pub enum SessionCommand {
     Do {
         chore: Chore,
     },
+    /// Asks an owner that is idle, and has no person in front of it, to let go of the session.
+    Release,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Queued {
     pub message: UserMessage,
@@ -46,11 +51,13 @@ pub struct Queued {
     pub is_urgent: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     /// `provider/name`, from the next turn on.
     Model(String),
+    /// None leaves it to the model.
+    Effort(Option<Effort>),
     Mode(PermissionMode),
     Name(String),
     Grant(Grant),
@@ -58,7 +65,7 @@ pub enum Setting {
 }
 
 /// Work that a session does between turns.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Chore {
     /// Replaces the conversation with a summary, which attends to `focus`.
@@ -82,13 +89,30 @@ pub enum Chore {
 }
 
 /// The moment just after an event.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Position {
     pub session: SessionId,
     pub seq: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.session, self.seq)
+    }
+}
+
+impl FromStr for Position {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(session, seq): (&str, &str)| {
+            Some(Self { session: SessionId::new(session), seq: seq.parse().ok()? })
+        };
+        text.split_once('.').and_then(parse).ok_or("that is not a session's id, a dot and a number")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rewinding {
     Both,
@@ -96,7 +120,7 @@ pub enum Rewinding {
     Files,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum SessionEvent {
     /// The conversation begins. The system prompt is stored so that a resumed session sends the same bytes.
@@ -190,6 +214,10 @@ pub enum SessionEvent {
         output: String,
         exit: Option<Exit>,
     },
+    /// The session's changes so far have been handed to this run.
+    Shipping {
+        run: RunId,
+    },
     /// The session's changes so far have landed.
     Shipped {
         run: RunId,
@@ -207,7 +235,7 @@ pub enum SessionEvent {
 }
 
 /// All that the model's context is made from, in place of every earlier event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Compaction {
     pub system_prompt: String,
@@ -219,7 +247,7 @@ pub struct Compaction {
     pub unanswered: Option<UserMessage>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Withholding {
     Documents,
@@ -230,13 +258,36 @@ pub enum Withholding {
     Nothing,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum TurnEnd {
-    Completed { text: String },
-    WaitingForYou { question: String },
-    WaitingForQuota { error: String, resets_at: Option<Timestamp> },
-    LimitReached { limit: Limit },
+    Completed {
+        text: String,
+    },
+    WaitingForYou {
+        question: String,
+    },
+    WaitingForQuota {
+        error: String,
+        #[schemars(with = "Option<String>")]
+        resets_at: Option<Timestamp>,
+    },
+    LimitReached {
+        limit: Limit,
+    },
     Stopped,
-    Failed { error: String },
+    Failed {
+        error: String,
+    },
+}
+
+impl TurnEnd {
+    /// Why the turn ended, if neither the agent nor a person meant it to.
+    pub fn trouble(&self) -> Option<String> {
+        match self {
+            Self::WaitingForQuota { error, .. } | Self::Failed { error } => Some(error.clone()),
+            Self::LimitReached { limit } => Some(limit.to_string()),
+            Self::Completed { .. } | Self::WaitingForYou { .. } | Self::Stopped => None,
+        }
+    }
 }

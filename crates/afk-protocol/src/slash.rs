@@ -1,11 +1,13 @@
 //! The slash commands: one table for every front end.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 macro_rules! slash_commands {
     ($($variant:ident $name:literal $arguments:literal $summary:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Slash {
-            $($variant),*
-        }
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Slash { $($variant),* }
 
         impl Slash {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
@@ -29,6 +31,7 @@ macro_rules! slash_commands {
 slash_commands! {
     Help "help" "" "List the commands and keys";
     Model "model" "[MODEL]" "Switch the model";
+    Effort "effort" "[LEVEL]" "Set how hard the model thinks";
     Mode "mode" "[MODE]" "Switch the permission mode";
     Plan "plan" "[TASK | approve]" "Plan before anything changes";
     Compact "compact" "[tools | FOCUS]" "Summarise, or drop old tool output";

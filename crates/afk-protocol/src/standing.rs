@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
 use crate::{
-    Answer, CallId, Grant, PermissionMode, Queued, Record, Request, Rewinding, SessionEvent, Setting, Spend,
-    Task, TreeId, TurnEnd, UserMessage,
+    Answer, Author, CallId, Effort, Grant, PermissionMode, Product, Queued, Record, Request, Rewinding,
+    RunId, SessionEvent, Setting, Spend, Task, ToolResult, TreeId, TurnEnd, UserMessage,
 };
 
 /// A message is sent twice only by a process that died just after it sent it once.
 const KEYS_KEPT: usize = 16;
 const TITLE_WIDTH: usize = 120;
 
-/// A fold over a session's log. The store keeps a copy, so that the log need not be read from its start.
+/// A fold over a session's log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Standing {
@@ -29,6 +29,7 @@ pub struct Standing {
     /// The start of the first message.
     pub title: String,
     pub model: Option<String>,
+    pub effort: Option<Effort>,
     pub mode: PermissionMode,
     /// The mode that an approved plan is carried out in.
     pub mode_after_plan: PermissionMode,
@@ -39,6 +40,14 @@ pub struct Standing {
     pub phase: Phase,
     /// A snapshot that the files have not yet been compared with.
     pub snapshot: Option<TreeId>,
+    /// The last event that changed a file, or 0 if every change has landed.
+    pub changed_at: u64,
+    /// The latest run that the session's changes were handed to.
+    pub shipping: Option<RunId>,
+    /// What ended the last turn, if that was neither the agent nor a person.
+    pub trouble: Option<String>,
+    /// Whether the work under way, or the last that was, is a chore and not a turn.
+    pub is_chore: bool,
     phase_after_chore: Phase,
     keys: VecDeque<String>,
 }
@@ -62,13 +71,31 @@ impl Phase {
     }
 }
 
-/// All that a front end shows besides the transcript.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// All that a front end shows besides the transcript. The store keeps a copy, so that the log need not be read
+/// from its start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Status {
     pub standing: Standing,
     pub context_tokens: u64,
     pub tasks: Vec<Task>,
     pub request: Option<(CallId, Request)>,
+}
+
+impl Status {
+    /// Brings a stored copy up to date. A rewind or a summary is not followed: its owner stores a new copy.
+    pub fn apply(&mut self, record: &Record<SessionEvent>) {
+        self.standing.apply(record);
+        match &record.event {
+            SessionEvent::Reply(reply) => self.context_tokens = reply.usage.context(),
+            SessionEvent::ToolResult(ToolResult { product: Some(Product::Tasks(tasks)), .. }) => {
+                self.tasks.clone_from(tasks);
+            }
+            SessionEvent::Asked { call, request } => self.request = Some((call.clone(), request.clone())),
+            SessionEvent::Answered { .. } => self.request = None,
+            _ => {}
+        }
+    }
 }
 
 impl Standing {
@@ -87,6 +114,9 @@ impl Standing {
             self.spend.time_ms += record.at.duration_since(self.at).as_millis().max(0) as u64;
         }
         (self.seq, self.at) = (record.seq, record.at);
+        if let SessionEvent::TurnEnded { end } = &record.event {
+            self.trouble = end.trouble();
+        }
         match &record.event {
             SessionEvent::Started { workspace, .. } => self.workspace = Some(workspace.clone()),
             SessionEvent::Forked { workspace, title, turns, .. } => {
@@ -102,6 +132,7 @@ impl Standing {
             SessionEvent::Unqueued { key } => self.unqueue(key),
             SessionEvent::TurnStarted { model, mode } => {
                 (self.model, self.phase) = (Some(model.clone()), Phase::Working);
+                (self.trouble, self.is_chore) = (None, false);
                 self.set(Setting::Mode(*mode));
             }
             SessionEvent::UserMessage(message) => {
@@ -115,11 +146,18 @@ impl Standing {
             SessionEvent::Reply(reply) => self.spend.add(reply.usage, reply.cost_usd),
             SessionEvent::Spent { usage, cost_usd } => self.spend.add(*usage, *cost_usd),
             SessionEvent::Snapshotted { tree } => self.snapshot = Some(tree.clone()),
-            SessionEvent::FilesChanged { .. } => self.snapshot = None,
+            SessionEvent::FilesChanged { edits, .. } => {
+                self.snapshot = None;
+                if edits.iter().any(|edit| edit.by != Author::Other) {
+                    self.changed_at = record.seq;
+                }
+            }
+            SessionEvent::Shipping { run } => self.shipping = Some(run.clone()),
+            SessionEvent::Shipped { .. } => self.changed_at = 0,
             SessionEvent::ChoreStarted { .. } => {
                 let has_nothing_held = self.phase == Phase::Halted && self.queue.is_empty();
                 self.phase_after_chore = if has_nothing_held { Phase::Idle } else { self.phase };
-                self.phase = Phase::Working;
+                (self.phase, self.trouble, self.is_chore) = (Phase::Working, None, true);
             }
             SessionEvent::Rewound { what: Rewinding::Both | Rewinding::Conversation, .. } => {
                 self.phase_after_chore = Phase::Halted;
@@ -146,6 +184,7 @@ impl Standing {
     fn set(&mut self, setting: Setting) {
         match setting {
             Setting::Model(model) => self.model = Some(model),
+            Setting::Effort(effort) => self.effort = effort,
             Setting::Mode(PermissionMode::Plan) => self.mode = PermissionMode::Plan,
             Setting::Mode(mode) => (self.mode, self.mode_after_plan) = (mode, mode),
             Setting::Name(name) => self.name = Some(name),

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{CheckResult, RunEvent, RunId, SessionEvent, SessionId};
 
 /// An event with its place in a log. Sequence numbers start at 1 and have no gaps.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "{E}Record")]
 pub struct Record<E> {
     pub seq: u64,
+    #[schemars(with = "String")]
     pub at: Timestamp,
     #[serde(flatten)]
     pub event: E,
@@ -33,29 +36,87 @@ pub enum Update<'a> {
 }
 
 /// Progress towards an event. Whoever misses it loses nothing: the event holds it all.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Delta<'a> {
+pub enum Progress<Text = String, Check = CheckResult> {
     TextDelta {
-        text: &'a str,
+        text: Text,
     },
     ReasoningDelta {
-        text: &'a str,
+        text: Text,
     },
     /// The last lines so far of the command that is running.
     OutputTail {
-        text: &'a str,
+        text: Text,
     },
     CheckStarted {
-        command: &'a str,
+        command: Text,
     },
     CheckEnded {
-        result: &'a CheckResult,
+        result: Check,
     },
     /// Work cannot go on until another process lets go of `what`.
     Waiting {
-        what: &'a str,
+        what: Text,
     },
+}
+
+/// Progress as its own process sees it, with nothing copied.
+pub type Delta<'a> = Progress<&'a str, &'a CheckResult>;
+
+impl Progress {
+    pub fn as_delta(&self) -> Delta<'_> {
+        match self {
+            Self::TextDelta { text } => Delta::TextDelta { text },
+            Self::ReasoningDelta { text } => Delta::ReasoningDelta { text },
+            Self::OutputTail { text } => Delta::OutputTail { text },
+            Self::CheckStarted { command } => Delta::CheckStarted { command },
+            Self::CheckEnded { result } => Delta::CheckEnded { result },
+            Self::Waiting { what } => Delta::Waiting { what },
+        }
+    }
+}
+
+/// One message to someone who follows a log from outside.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[schemars(rename = "{S}Frame")]
+pub enum Frame<E, S> {
+    /// Each comes once, and in order.
+    Event {
+        event: Record<E>,
+    },
+    /// It comes first, and after each change.
+    Status {
+        status: S,
+    },
+    /// More of the reply that is being written. A `reply`, `retry`, `turn_ended` or `taken_up` event voids that
+    /// draft, and a new stream gives it from its start.
+    Text {
+        text: String,
+    },
+    Reasoning {
+        text: String,
+    },
+    /// It replaces the last one.
+    Activity {
+        activity: Activity,
+    },
+    /// Nothing has happened for a while.
+    Ping,
+}
+
+/// What is under way, besides a reply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Activity {
+    /// The last lines of the command that is running.
+    pub output: String,
+    /// That command, if it is the gate's.
+    pub check: Option<String>,
+    /// The gate's commands that have ended in this stage.
+    pub checks: Vec<CheckResult>,
+    /// What another process must first let go of.
+    pub waiting: Option<String>,
 }
 
 /// Called for each update, in order, after any event in it is stored.

@@ -17,7 +17,8 @@ impl Session {
             Chore::Shell { command } => Chore::Shell { command: runtime.mask(command) },
             other => other.clone(),
         };
-        self.record(SessionEvent::ChoreStarted { chore }).await
+        self.record(SessionEvent::ChoreStarted { chore }).await?;
+        self.desk.list().await
     }
 
     pub async fn end_chore(&mut self, outcome: Result<(), Halt>) -> Result<(), StoreError> {

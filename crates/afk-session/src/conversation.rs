@@ -20,7 +20,32 @@ impl Conversation {
     }
 
     pub async fn read_standing(store: &Store, id: &SessionId) -> Result<Standing, StoreError> {
-        standing(store, id, |_| ()).await
+        Ok(Self::read_status(store, id, |_| ()).await?.standing)
+    }
+
+    /// Quick whatever the conversation's length. `unlisted` is shown the events since it was last listed.
+    pub(crate) async fn read_status(
+        store: &Store,
+        id: &SessionId,
+        unlisted: impl FnMut(&Record<SessionEvent>),
+    ) -> Result<Status, StoreError> {
+        let mut status = store.session(id).await?.map(|listing| listing.status).unwrap_or_default();
+        Self::catch_up_status(store, id, &mut status, unlisted).await.map(|()| status)
+    }
+
+    /// Brings a listing's status up to date, and shows `visit` each event that this takes.
+    pub async fn catch_up_status(
+        store: &Store,
+        id: &SessionId,
+        status: &mut Status,
+        mut visit: impl FnMut(&Record<SessionEvent>),
+    ) -> Result<(), StoreError> {
+        let since = Stretch::after(status.standing.seq);
+        let fold = |record| {
+            visit(&record);
+            status.apply(&record);
+        };
+        store.scan(Resource::Session(id), since, fold).await
     }
 
     /// Folds in what has been stored since, and returns it.
@@ -54,20 +79,4 @@ impl Thread {
         }
         Ok(())
     }
-}
-
-/// `unlisted` is shown the events that have come since the session was last listed.
-pub(crate) async fn standing(
-    store: &Store,
-    id: &SessionId,
-    mut unlisted: impl FnMut(&Record<SessionEvent>),
-) -> Result<Standing, StoreError> {
-    let mut standing = store.session(id).await?.map(|listing| listing.standing).unwrap_or_default();
-    let since = Stretch::after(standing.seq);
-    let visit = |record| {
-        unlisted(&record);
-        standing.apply(&record);
-    };
-    store.scan(Resource::Session(id), since, visit).await?;
-    Ok(standing)
 }

@@ -7,10 +7,10 @@ use std::mem;
 use std::pin::pin;
 
 use afk_protocol::{
-    Limit, Observer, Phase, Queued, Record, SessionCommand, SessionEvent, Standing, Status, TurnEnd, Update,
-    random_name,
+    Limit, Observer, Phase, Queued, Record, SessionCommand, SessionEvent, Setting, Standing, Status, TurnEnd,
+    Update, random_name,
 };
-use afk_store::{Bell, Log, Passage, Posted, SessionEntry, StoreError};
+use afk_store::{Bell, Log, Posted, SessionEntry, StoreError, Unlisted};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -54,28 +54,29 @@ pub(crate) struct Desk {
     pub deadline: Option<Instant>,
     /// The command that started this turn. It leaves the inbox only once its effect is stored.
     pub taken: Option<Posted<SessionCommand>>,
-    pub passages: Vec<Passage>,
-    pub unlisted: u64,
+    pub unlisted: Unlisted,
 }
 
 impl Desk {
     pub(crate) async fn append(&mut self, event: SessionEvent) -> Result<Record<SessionEvent>, StoreError> {
         let record = self.log.append(event).await?;
         self.standing.apply(&record);
-        self.passages.extend(Passage::of(&record));
-        self.unlisted += 1;
-        if self.unlisted >= EVENTS_BETWEEN_LISTINGS {
+        self.unlisted.add(&record);
+        self.status.send_modify(|status| status.apply(&record));
+        if self.unlisted.events >= EVENTS_BETWEEN_LISTINGS {
             self.list().await?;
         }
-        self.status.send_modify(|status| status.standing.clone_from(&self.standing));
         (self.observer)(Update::Session { session_id: &self.entry.id, record: &record });
         Ok(record)
     }
 
     /// Brings the listing and the search index up to date. A session in which nothing was said is not listed.
     pub(crate) async fn list(&mut self) -> Result<(), StoreError> {
-        if self.standing.workspace.is_some() && mem::take(&mut self.unlisted) > 0 {
-            self.log.list(&self.entry, &self.standing, &mem::take(&mut self.passages)).await?;
+        if self.standing.workspace.is_some() && self.unlisted.events > 0 {
+            let status = self.status.borrow().clone();
+            self.log.list(&self.entry, &status, mem::take(&mut self.unlisted)).await?;
+            // For whoever waits until the session can be found.
+            self.status.send_modify(|_| ());
         }
         Ok(())
     }
@@ -133,10 +134,13 @@ impl Desk {
             SessionCommand::Do { .. } => Some(SessionEvent::Warning {
                 text: "That was not done, because the session was busy.".to_owned(),
             }),
-            SessionCommand::Continue | SessionCommand::Answer { .. } => None,
+            SessionCommand::Continue | SessionCommand::Answer { .. } | SessionCommand::Release => None,
         };
         if let Some(event) = event {
             self.append(event).await?;
+        }
+        if let SessionCommand::Set { setting: Setting::Name(_) } = posted.command {
+            self.list().await?;
         }
         self.log.dismiss(posted).await
     }

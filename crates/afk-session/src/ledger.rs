@@ -43,9 +43,7 @@ impl Ledger {
         let mut ledger = Self::default();
         for event in events {
             match event {
-                SessionEvent::FilesChanged { edits, .. } => {
-                    edits.into_iter().for_each(|edit| ledger.add(edit))
-                }
+                SessionEvent::FilesChanged { edits, .. } => ledger.extend(edits),
                 _ => ledger.files.clear(),
             }
         }
@@ -57,6 +55,11 @@ impl Ledger {
         // Whatever led back to an earlier version, such as `git checkout`, has discarded the edits since.
         edits.truncate(edits.iter().position(|earlier| earlier.before == edit.before).unwrap_or(usize::MAX));
         edits.push(edit);
+    }
+
+    /// Adds edits that no event holds yet.
+    pub fn extend(&mut self, edits: Vec<FileEdit>) {
+        edits.into_iter().for_each(|edit| self.add(edit));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -60,21 +60,66 @@ pub async fn events(
     Ok(events)
 }
 
-/// Those among the conversation's last `most` events that are of these kinds.
+/// A part of a conversation, oldest first.
+#[derive(Default)]
+pub struct Tail {
+    pub events: Vec<(SessionId, Record<SessionEvent>)>,
+    /// The end of what comes before it, if anything does.
+    pub earlier: Option<Position>,
+}
+
+/// Those among the conversation's last `most` events that are of these kinds. Nothing earlier is looked at.
 pub async fn tail(
     store: &Store,
     end: &Position,
     most: u64,
     kinds: &'static [&'static str],
-) -> Result<Vec<Record<SessionEvent>>, StoreError> {
-    let (mut events, mut left) = (Vec::new(), most);
-    for (session, stretch) in path(store, end, Reach::Beginning).await?.into_iter().rev() {
-        let (stretch, mut part) = (stretch.last(left), Vec::new());
-        store.scan(Resource::Session(&session), stretch.of_kinds(kinds), |record| part.push(record)).await?;
+) -> Result<Tail, StoreError> {
+    let (mut events, mut end, mut left) = (Vec::new(), end.clone(), most);
+    while left > 0 && end.seq > 0 {
+        let (log, within) = (Resource::Session(&end.session), Stretch::after(0).through(end.seq).last(left));
+        let (mut start, mut earlier) = (end.seq - within.length(), None);
+        let turn = |record: Record<SessionEvent>| {
+            if let Some(to) = turning(record.event) {
+                (start, earlier) = (record.seq - 1, Some(to));
+            }
+        };
+        store.scan(log, within.of_kinds(MARKS), turn).await?;
+        let (stretch, mut part) = (Stretch::after(start).through(end.seq), Vec::new());
+        store.scan(log, stretch.of_kinds(kinds), |record| part.push((end.session.clone(), record))).await?;
         events.splice(..0, part);
         left -= stretch.length();
+        end = earlier.unwrap_or(Position { seq: start, ..end });
     }
-    Ok(events)
+    Ok(Tail { events, earlier: Some(end).filter(|end| end.seq > 0) })
+}
+
+/// Where the conversation goes on from, if this event makes that anywhere but the event before it.
+fn turning(event: SessionEvent) -> Option<Position> {
+    match event {
+        SessionEvent::Rewound { what: Rewinding::Files, .. } => None,
+        SessionEvent::Rewound { to: earlier, .. } | SessionEvent::Forked { from: earlier, .. } => {
+            Some(earlier)
+        }
+        _ => None,
+    }
+}
+
+/// Whether `moment` is one that the session went through on its way to `end`, itself or in a parent.
+pub async fn precedes(store: &Store, moment: &Position, end: &Position) -> Result<bool, StoreError> {
+    let mut next = Some(end.clone());
+    while let Some(end) = next {
+        if end.session == moment.session {
+            return Ok(moment.seq <= end.seq);
+        }
+        next = parent(store, &end.session).await?;
+    }
+    Ok(false)
+}
+
+async fn parent(store: &Store, session: &SessionId) -> Result<Option<Position>, StoreError> {
+    let first = Stretch::after(0).through(1).of_kinds(&["forked"]);
+    Ok(store.last_event(Resource::Session(session), first).await?.and_then(|first| turning(first.event)))
 }
 
 /// Events of these kinds as they really happened, rewound or not, from `since` or the beginning up to `end`.
@@ -93,9 +138,8 @@ pub(crate) async fn happenings(
         store.scan(log, stretch.of_kinds(kinds), |record| part.push(record.event)).await?;
         events.splice(..0, part);
 
-        let first = store.last_event(log, Stretch::after(0).through(1).of_kinds(&["forked"])).await?;
-        if let (None, Some(SessionEvent::Forked { from, .. })) = (start, first.map(|first| first.event)) {
-            next = Some(from);
+        if start.is_none() {
+            next = parent(store, &session).await?;
         }
     }
     Ok(events)

@@ -1,16 +1,18 @@
 //! One durable conversation, held by this process.
 
+use std::sync::Arc;
+
 use afk_protocol::{
-    Delta, Observer, PermissionMode, Phase, Position, SessionCommand, SessionEvent, Setting, Standing,
-    Status, Update,
+    Delta, Effort, Observer, PermissionMode, Phase, Position, SessionCommand, SessionEvent, Setting,
+    Standing, Status, Update,
 };
-use afk_store::{Lease, Log, Passage, Resource, SessionEntry, Store, StoreError};
+use afk_store::{Lease, Log, Resource, SessionEntry, Store, StoreError, Unlisted};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::desk::Desk;
 use crate::thread::Thread;
-use crate::{Halt, Runtime, Undo, conversation};
+use crate::{Conversation, Halt, Runtime, Undo};
 
 pub struct Session {
     pub(crate) store: Store,
@@ -44,27 +46,20 @@ impl Session {
         observer: Observer,
         cancel: CancellationToken,
     ) -> Result<Self, StoreError> {
-        let mut passages = Vec::new();
-        let standing =
-            conversation::standing(store, &entry.id, |record| passages.extend(Passage::of(record))).await?;
-        let thread = Thread::default();
+        let mut unlisted = Unlisted::default();
+        let status = Conversation::read_status(store, &entry.id, |record| unlisted.add(record)).await?;
+        let (standing, status, thread) =
+            (status.standing.clone(), watch::Sender::new(status), Thread::default());
         let log = Log::after(lease, standing.seq);
-        let status = watch::Sender::new(thread.status(standing.clone()));
-        let (bell, unlisted, deadline, taken) = (log.bell(), passages.len() as u64, None, None);
-        let desk = Desk {
-            entry,
-            log,
-            standing,
-            observer,
-            status,
-            bell,
-            cancel,
-            deadline,
-            taken,
-            passages,
-            unlisted,
-        };
-
+        let (bell, deadline, taken) = (log.bell(), None, None);
+        let (others, id) = (store.clone(), entry.id.clone());
+        let observer: Observer = Arc::new(move |update| {
+            if let Update::Live(delta) = update {
+                others.show(Resource::Session(&id), delta);
+            }
+            observer(update);
+        });
+        let desk = Desk { entry, log, standing, observer, status, bell, cancel, deadline, taken, unlisted };
         let mut session = Self { store: store.clone(), desk, thread, undo: None };
         if session.standing().phase.is_busy() {
             session.record(SessionEvent::TakenUp).await?;
@@ -121,6 +116,14 @@ impl Session {
         self.record(SessionEvent::Set { setting }).await
     }
 
+    /// With none, the session keeps the effort that it has.
+    pub async fn set_effort(&mut self, effort: Option<Effort>) -> Result<(), StoreError> {
+        match effort.is_some() && effort != self.standing().effort {
+            true => self.set(Setting::Effort(effort)).await,
+            false => Ok(()),
+        }
+    }
+
     pub async fn warn(&mut self, text: String) -> Result<(), StoreError> {
         self.record(SessionEvent::Warning { text }).await
     }
@@ -151,7 +154,7 @@ impl Session {
         Ok(())
     }
 
-    /// Obeys commands until one calls for a turn or a chore, and returns that one. `None` once cancelled.
+    /// Obeys commands until one calls for a turn, a chore or a release, and returns that one. `None` once cancelled.
     pub async fn next(&mut self) -> Result<Option<SessionCommand>, StoreError> {
         self.conclude_snapshot().await?;
         while !self.desk.cancel.is_cancelled() {
@@ -167,7 +170,7 @@ impl Session {
                         self.desk.taken = Some(posted);
                     }
                     // These are not safe to repeat, so they leave the inbox first.
-                    SessionCommand::Continue | SessionCommand::Do { .. } => {
+                    SessionCommand::Continue | SessionCommand::Do { .. } | SessionCommand::Release => {
                         self.desk.log.dismiss(&posted).await?
                     }
                     _ => {

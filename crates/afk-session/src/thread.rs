@@ -86,7 +86,7 @@ impl Thread {
                 self.held.push(Message::user(text));
             }
             SessionEvent::Reply(reply) => {
-                self.context_tokens = reply.usage.prompt().saturating_add(reply.usage.output);
+                self.context_tokens = reply.usage.context();
                 (self.pending, self.unanswered) = (reply.calls().cloned().collect(), None);
                 self.history.push(Message::Assistant(reply));
             }

@@ -32,24 +32,51 @@ CREATE TABLE leases (
 
 CREATE INDEX leases_by_holder ON leases (holder);
 
--- `sessions` and `runs` only find logs. Everything else about one is a fold over its events, and `standing` is a
+-- `sessions` and `runs` only find logs. Everything else about one is a fold over its events, and `status` is a
 -- copy of that fold. A deleted session keeps its row for as long as a fork refers to its events.
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     project TEXT NOT NULL,
+    root TEXT NOT NULL,
     workspace TEXT NOT NULL,
     run TEXT,
     parent TEXT,
     parent_seq BIGINT,
     shelf TEXT NOT NULL,
+    shelved_at BIGINT NOT NULL,
+    state TEXT NOT NULL,
     used_at BIGINT NOT NULL,
     name TEXT,
     label TEXT NOT NULL,
-    standing TEXT NOT NULL
+    status TEXT NOT NULL
 );
 
 CREATE INDEX sessions_by_age ON sessions (used_at);
 CREATE INDEX sessions_by_project ON sessions (project, used_at);
+
+CREATE INDEX sessions_by_state ON sessions (state, used_at);
+
+-- The folders that have been worked in.
+CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
+    used_at BIGINT NOT NULL
+);
+
+-- Totals by the hour, which outlive the sessions that spent them. A cost is in billionths of a US dollar.
+CREATE TABLE spending (
+    hour BIGINT NOT NULL,
+    project TEXT NOT NULL,
+    cost BIGINT NOT NULL,
+    tokens BIGINT NOT NULL,
+    unpriced_tokens BIGINT NOT NULL,
+    PRIMARY KEY (hour, project)
+);
+
+-- The streams that the hub's process works on, and takes up again when it next starts.
+CREATE TABLE hosted (
+    stream TEXT PRIMARY KEY
+);
 
 -- What was typed at the prompt.
 CREATE TABLE prompts (
@@ -65,8 +92,10 @@ CREATE TABLE runs (
     id TEXT PRIMARY KEY,
     project TEXT NOT NULL,
     created_at BIGINT NOT NULL,
+    entered_at BIGINT NOT NULL,
     state TEXT NOT NULL
 );
 
 CREATE INDEX runs_by_project ON runs (project, created_at);
+CREATE INDEX runs_by_state ON runs (state, entered_at);
 CREATE INDEX runs_by_age ON runs (created_at);

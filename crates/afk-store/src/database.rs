@@ -13,12 +13,13 @@ use crate::presence::Presence;
 use crate::{Blobs, StoreError};
 
 /// Each runs once, in order, as it is written for SQLite or for PostgreSQL. A released one is never edited.
-const MIGRATIONS: [[&str; 2]; 2] = [
+const MIGRATIONS: [[&str; 2]; 3] = [
     [include_str!("../migrations/001_logs.sql"); 2],
     [
         include_str!("../migrations/002_search.sqlite.sql"),
         include_str!("../migrations/002_search.postgres.sql"),
     ],
+    [include_str!("../migrations/003_hub.sql"); 2],
 ];
 
 /// `NORMAL` survives the death of any process; [`Durability::Synced`](crate::Durability) also survives the
@@ -152,4 +153,8 @@ async fn connect(engine: Engine, url: &str) -> Result<AnyPool, sqlx::Error> {
 
 pub(crate) fn now_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
+}
+
+pub(crate) fn timestamp(ms: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(ms).unwrap_or_default()
 }

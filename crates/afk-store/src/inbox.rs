@@ -18,6 +18,12 @@ pub struct Posted<C> {
 }
 
 impl Store {
+    /// Whether any command waits.
+    pub async fn has_mail(&self, of: Resource<'_>) -> Result<bool, StoreError> {
+        let any = sqlx::query("SELECT id FROM inbox WHERE stream = $1 LIMIT 1");
+        Ok(any.bind(of.name()).fetch_optional(&self.pool).await?.is_some())
+    }
+
     /// Stores the command and wakes the owner, if there is one.
     pub async fn post(&self, to: Resource<'_>, command: &impl Serialize) -> Result<(), StoreError> {
         let stream = to.name();
@@ -28,7 +34,9 @@ impl Store {
             .bind(serde_json::to_string(command).map_err(StoreError::format(&stream))?)
             .execute(&self.pool)
             .await?;
-        if let Some(mut owner) = self.owner(to).await? {
+        if !self.presence.nudge(&stream)
+            && let Some(mut owner) = self.owner(to).await?
+        {
             owner.nudge().await;
         }
         Ok(())
@@ -59,7 +67,7 @@ impl<E> Log<E> {
 
     pub fn bell(&self) -> Bell {
         let store = &self.lease.store;
-        let mut nudges = store.presence.nudges();
+        let mut nudges = store.presence.nudges(&self.lease.name);
         nudges.mark_changed();
         Bell { nudges, is_shared: store.engine == Engine::Postgres }
     }

@@ -3,13 +3,15 @@
 //! A lease is lost at once when its holder dies, as seen from the same machine, and by time-out as seen from
 //! any other. Each new holder gets a higher fence, which every write checks.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use afk_protocol::{ProjectId, RunId, SessionId};
+use afk_protocol::{Delta, ProjectId, RunId, SessionId};
 
 use crate::database::{Engine, now_ms};
-use crate::{Store, StoreError, Watch};
+use crate::select::Select;
+use crate::{News, Store, StoreError, Watch};
 
 const TERM: Duration = Duration::from_secs(30);
 
@@ -22,6 +24,8 @@ pub enum Resource<'a> {
     Lander(&'a ProjectId),
     /// The right to fetch into a project's mirror.
     Mirror(&'a ProjectId),
+    /// The right to serve the console, send notices and take up hosted work.
+    Hub,
 }
 
 impl Resource<'_> {
@@ -31,6 +35,7 @@ impl Resource<'_> {
             Self::Run(id) => format!("run/{id}"),
             Self::Lander(id) => format!("lander/{id}"),
             Self::Mirror(id) => format!("mirror/{id}"),
+            Self::Hub => "hub".to_owned(),
         }
     }
 }
@@ -44,6 +49,10 @@ pub struct Lease {
 }
 
 impl Lease {
+    pub(crate) fn announce(&self, news: &News) {
+        self.store.presence.announce(&self.name, news);
+    }
+
     pub async fn release(mut self) -> Result<(), StoreError> {
         self.is_released = true;
         self.store.release(&self.name, self.fence).await
@@ -52,10 +61,31 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.store.presence.working.send_modify(|count| *count -= 1);
         if let (false, Ok(runtime)) = (self.is_released, tokio::runtime::Handle::try_current()) {
             let (store, name, fence) = (self.store.clone(), self.name.clone(), self.fence);
             runtime.spawn(async move { store.release(&name, fence).await });
         }
+    }
+}
+
+/// Who holds a lease.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    ThisProcess,
+    Another,
+}
+
+/// The leases that live processes held at one moment.
+pub struct Holders(HashMap<String, Holder>);
+
+impl Holders {
+    pub fn of(&self, resource: Resource<'_>) -> Option<Holder> {
+        self.0.get(&resource.name()).copied()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
@@ -73,9 +103,7 @@ impl Store {
             SET fence = $2, holder = $3, machine = $4, expires_at = $5
             WHERE leases.fence = $2 - 1";
 
-        if self.presence.appear().map_err(StoreError::io(self.presence.folder()))? {
-            self.keep_leases_alive();
-        }
+        self.appear()?;
         let name = resource.name();
         // Most leases are on something new, and the first try then saves a read.
         let mut fence = 1;
@@ -89,6 +117,7 @@ impl Store {
                 .execute(&self.pool)
                 .await?;
             if taken.rows_affected() == 1 {
+                self.presence.working.send_modify(|count| *count += 1);
                 return Ok(Ok(Lease { store: self.clone(), name, fence, is_released: false }));
             }
             match self.standing(&name).await? {
@@ -138,7 +167,7 @@ impl Store {
                 .await?;
         let (last_fence, holder, machine, expires_at) = row.unwrap_or_default();
         let watch = if machine == self.presence.machine {
-            self.presence.reach(&holder).await
+            self.presence.reach(&holder, name).await
         } else {
             (expires_at > now_ms()).then(|| Watch::remote(&holder))
         };
@@ -153,37 +182,64 @@ impl Store {
         .bind(fence)
         .execute(&self.pool)
         .await?;
-        self.presence.announce();
+        self.presence.announce::<()>(name, &News::Released);
         Ok(())
     }
 
-    /// Awaits `idleness` without waking to renew leases, for a process that does nothing else meanwhile. They
-    /// still hold on this machine. With PostgreSQL other machines go by their term, so they are renewed anyway.
+    /// Awaits `idleness` under one lease. While all of a process's leases rest, it does not wake to renew them.
+    /// They still hold on this machine. With PostgreSQL other machines go by their term, so they are renewed anyway.
     pub async fn resting<T>(&self, idleness: impl Future<Output = T>) -> T {
-        self.presence.is_resting.send_replace(self.engine == Engine::Sqlite);
+        let resting = i64::from(self.engine == Engine::Sqlite);
+        self.presence.working.send_modify(|count| *count -= resting);
         let outcome = idleness.await;
-        self.presence.is_resting.send_replace(false);
+        self.presence.working.send_modify(|count| *count += resting);
         outcome
     }
 
-    /// Whether any live process, this one too, holds a lease.
-    pub async fn is_in_use(&self) -> Result<bool, StoreError> {
-        const HELD: &str = "SELECT MIN(name) FROM leases WHERE holder <> '' GROUP BY holder";
-        for name in sqlx::query_scalar::<_, String>(HELD).fetch_all(&self.pool).await? {
-            if let Standing::Held(_) = self.standing(&name).await? {
-                return Ok(true);
+    pub async fn holders(&self) -> Result<Holders, StoreError> {
+        self.find_holders(Select::default()).await
+    }
+
+    /// Knows only of this one lease.
+    pub async fn holders_of(&self, resource: Resource<'_>) -> Result<Holders, StoreError> {
+        self.find_holders(Select::equal_to("name", resource.name())).await
+    }
+
+    async fn find_holders(&self, mut select: Select) -> Result<Holders, StoreError> {
+        select.require("holder > ''");
+        let (mut holders, mut are_alive) = (HashMap::new(), HashMap::new());
+        for (name, holder) in select.fetch::<(String, String)>(self, "name, holder FROM leases", "").await? {
+            if holder == self.presence.holder {
+                holders.insert(name, Holder::ThisProcess);
+                continue;
             }
+            if !are_alive.contains_key(&holder) {
+                are_alive.insert(holder.clone(), matches!(self.standing(&name).await?, Standing::Held(_)));
+            }
+            holders.extend(are_alive[&holder].then_some((name, Holder::Another)));
         }
-        Ok(false)
+        Ok(Holders(holders))
+    }
+
+    /// Shows progress under a lease of this process's to whoever watches that.
+    pub fn show(&self, resource: Resource<'_>, delta: Delta<'_>) {
+        self.presence.announce(&resource.name(), &News::Live(delta));
+    }
+
+    pub(crate) fn appear(&self) -> Result<(), StoreError> {
+        if self.presence.appear().map_err(StoreError::io(self.presence.folder()))? {
+            self.keep_leases_alive();
+        }
+        Ok(())
     }
 
     fn keep_leases_alive(&self) {
         let (pool, presence) = (self.pool.clone(), Arc::downgrade(&self.presence));
-        let mut is_resting = self.presence.is_resting.subscribe();
+        let mut working = self.presence.working.subscribe();
         tokio::spawn(async move {
             loop {
                 tokio::time::sleep(TERM / 3).await;
-                let _ = is_resting.wait_for(|is_resting| !is_resting).await;
+                let _ = working.wait_for(|count| *count > 0).await;
                 let Some(holder) = presence.upgrade().map(|presence| presence.holder.clone()) else { return };
                 let renew = sqlx::query("UPDATE leases SET expires_at = $1 WHERE holder = $2");
                 // If renewals keep failing the lease passes to another process, and the fence stops this one.

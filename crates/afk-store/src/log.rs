@@ -4,15 +4,15 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use afk_protocol::Record;
-use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{AnyExecutor, AssertSqlSafe};
 
-use crate::database::now_ms;
-use crate::{Lease, Resource, Store, StoreError};
+use crate::database::{now_ms, timestamp};
+use crate::{Lease, News, Resource, Store, StoreError};
 
-const PAGE_SIZE: usize = 128;
+pub(crate) const PAGE_SIZE: usize = 128;
+const LAST: u64 = i64::MAX as u64;
 
 /// The right to append to one log.
 pub struct Log<E> {
@@ -40,9 +40,9 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
 
     /// Once this returns, the event survives the death of any process.
     pub async fn append(&mut self, event: E) -> Result<Record<E>, StoreError> {
-        let record = self.insert(&self.lease.store.pool, self.last_seq + 1, event).await?;
+        let (record, news) = self.insert(&self.lease.store.pool, self.last_seq + 1, event).await?;
         self.last_seq = record.seq;
-        self.lease.store.presence.announce();
+        self.lease.announce(&news);
         Ok(record)
     }
 
@@ -55,7 +55,7 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
         to: impl AnyExecutor<'_>,
         seq: u64,
         event: E,
-    ) -> Result<Record<E>, StoreError> {
+    ) -> Result<(Record<E>, News), StoreError> {
         const APPEND: &str = "
             INSERT INTO events (stream, seq, at, kind, body)
             SELECT name, $2, $3, $6, $4 FROM leases WHERE name = $1 AND fence = $5";
@@ -65,11 +65,11 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
         // An event is written with its type first, as in `{"type":"reply",`.
         let kind = body.split('"').nth(3).unwrap_or_default().to_owned();
         let append = sqlx::query(APPEND).bind(stream).bind(seq as i64).bind(at).bind(body);
-        let append = append.bind(self.lease.fence).bind(kind);
+        let append = append.bind(self.lease.fence).bind(&kind);
         if append.execute(to).await?.rows_affected() == 0 {
             return Err(StoreError::Fenced(stream.clone()));
         }
-        Ok(Record { seq, at: timestamp(at), event })
+        Ok((Record { seq, at: timestamp(at), event }, News::Stored { seq, kind }))
     }
 }
 
@@ -84,11 +84,11 @@ pub struct Stretch {
 
 impl Stretch {
     pub fn after(after: u64) -> Self {
-        Self { after, through: i64::MAX as u64, kinds: &[], is_last_only: false }
+        Self { after, through: LAST, kinds: &[], is_last_only: false }
     }
 
     pub fn through(self, through: u64) -> Self {
-        Self { through, ..self }
+        Self { through: through.min(LAST), ..self }
     }
 
     /// No more than its last `count` events.
@@ -118,6 +118,13 @@ impl Store {
         Ok(records)
     }
 
+    /// 0 for a log with no events.
+    pub async fn last_seq(&self, of: Resource<'_>) -> Result<u64, StoreError> {
+        let select = sqlx::query_scalar("SELECT COALESCE(MAX(seq), 0) FROM events WHERE stream = $1");
+        let seq: i64 = select.bind(of.name()).fetch_one(&self.pool).await?;
+        Ok(seq as u64)
+    }
+
     pub async fn last_event<E: DeserializeOwned>(
         &self,
         of: Resource<'_>,
@@ -137,7 +144,7 @@ impl Store {
         self.scan_stream(&of.name(), stretch, visit).await
     }
 
-    async fn scan_stream<E: DeserializeOwned>(
+    pub(crate) async fn scan_stream<E: DeserializeOwned>(
         &self,
         stream: &str,
         stretch: Stretch,
@@ -159,7 +166,8 @@ impl Store {
 
         let mut after = Some(stretch.after);
         while let Some(start) = after {
-            let query = sqlx::query_scalar(AssertSqlSafe(select.clone())).bind(stream).bind(start as i64);
+            let query =
+                sqlx::query_scalar(AssertSqlSafe(select.clone())).bind(stream).bind(start.min(LAST) as i64);
             let page: Option<String> = query.bind(stretch.through as i64).fetch_one(&self.pool).await?;
             let mut rows: Vec<(u64, i64, &str)> =
                 page.iter().flat_map(|page| page.lines()).filter_map(row).collect();
@@ -177,8 +185,4 @@ impl Store {
 fn row(line: &str) -> Option<(u64, i64, &str)> {
     let mut fields = line.splitn(3, ' ');
     Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()?, fields.next()?))
-}
-
-fn timestamp(ms: i64) -> Timestamp {
-    Timestamp::from_millisecond(ms).unwrap_or_default()
 }

@@ -1,10 +1,12 @@
 //! Recording and finding runs. This table belongs to the coordinator.
 
 use afk_protocol::{ProjectId, Record, RunCommand, RunEvent, RunId};
+use jiff::Timestamp;
 use sqlx::{AnyConnection, Connection};
 
 use crate::database::Engine;
-use crate::{Log, Posted, Store, StoreError};
+use crate::select::Select;
+use crate::{Cursor, Log, Posted, Store, StoreError, Tally};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
@@ -12,6 +14,16 @@ pub enum Durability {
     Written,
     /// Also survives the loss of power. For the intent of an effect outside the store.
     Synced,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct RunFilter<'a> {
+    pub project: Option<&'a ProjectId>,
+    /// The names of stages, or none for any.
+    pub states: &'static [&'static str],
+    /// The run entered its stage no earlier than this.
+    pub since: Option<Timestamp>,
+    pub before: Option<&'a Cursor>,
 }
 
 impl Log<RunEvent> {
@@ -32,11 +44,12 @@ impl Log<RunEvent> {
         }
 
         let mut transaction = connection.begin_with(store.begin_statement()).await?;
-        let mut records = Vec::new();
+        let (mut records, mut news) = (Vec::new(), Vec::new());
         for (seq, event) in (self.last_seq + 1..).zip(events) {
-            let record = self.insert(&mut *transaction, seq, event).await?;
+            let (record, stored) = self.insert(&mut *transaction, seq, event).await?;
             index(&mut transaction, run, &record).await?;
             records.push(record);
+            news.push(stored);
         }
         if let Some(posted) = cause {
             let take = sqlx::query("DELETE FROM inbox WHERE stream = $1 AND id = $2");
@@ -44,7 +57,7 @@ impl Log<RunEvent> {
         }
         transaction.commit().await?;
         self.last_seq += records.len() as u64;
-        store.presence.announce();
+        news.iter().for_each(|stored| self.lease.announce(stored));
 
         if must_sync {
             sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut *connection).await?;
@@ -58,15 +71,16 @@ async fn index(
     run: &RunId,
     record: &Record<RunEvent>,
 ) -> Result<(), StoreError> {
+    const SUBMIT: &str = "
+        INSERT INTO runs (id, project, created_at, entered_at, state) VALUES ($1, $2, $3, $3, 'queued')";
+    const ENTER: &str = "UPDATE runs SET state = $2, entered_at = $3 WHERE id = $1";
     let query = match &record.event {
-        RunEvent::Submitted(spec) => {
-            sqlx::query("INSERT INTO runs (id, project, created_at, state) VALUES ($1, $2, $3, 'queued')")
-                .bind(run.as_str())
-                .bind(ProjectId::of(&spec.root).to_string())
-                .bind(record.at.as_millisecond())
-        }
+        RunEvent::Submitted(spec) => sqlx::query(SUBMIT)
+            .bind(run.as_str())
+            .bind(ProjectId::of(&spec.root).to_string())
+            .bind(record.at.as_millisecond()),
         RunEvent::Entered { stage } => {
-            sqlx::query("UPDATE runs SET state = $2 WHERE id = $1").bind(run.as_str()).bind(stage.name())
+            sqlx::query(ENTER).bind(run.as_str()).bind(stage.name()).bind(record.at.as_millisecond())
         }
         _ => return Ok(()),
     };
@@ -75,21 +89,16 @@ async fn index(
 }
 
 impl Store {
-    /// The newest runs, of one project or of all.
-    pub async fn recent_runs(
-        &self,
-        project: Option<&ProjectId>,
-        most: u32,
-    ) -> Result<Vec<RunId>, StoreError> {
-        let query = match project {
-            Some(project) => {
-                sqlx::query_scalar("SELECT id FROM runs WHERE project = $1 ORDER BY created_at DESC LIMIT $2")
-                    .bind(project.as_str())
-            }
-            None => sqlx::query_scalar("SELECT id FROM runs ORDER BY created_at DESC LIMIT $1"),
-        };
-        let ids: Vec<String> = query.bind(i64::from(most)).fetch_all(&self.pool).await?;
-        Ok(ids.into_iter().map(RunId::new).collect())
+    /// The newest first.
+    pub async fn runs(&self, filter: RunFilter<'_>, most: u32) -> Result<Vec<RunId>, StoreError> {
+        let rest = format!("ORDER BY created_at DESC, id DESC LIMIT {most}");
+        let ids: Vec<(String,)> = filter.select().fetch(self, "id FROM runs", &rest).await?;
+        Ok(ids.into_iter().map(|(id,)| RunId::new(id)).collect())
+    }
+
+    /// How many each project has.
+    pub async fn count_runs(&self, filter: RunFilter<'_>) -> Result<Tally, StoreError> {
+        filter.select().tally(self, "runs").await
     }
 
     /// Up to two runs whose id starts with `prefix`: enough to tell a match from an ambiguity.
@@ -98,5 +107,16 @@ impl Store {
             "SELECT id FROM runs WHERE id >= $1 AND id <= $1 || 'zzzzzzzzzz' ORDER BY id LIMIT 2";
         let ids: Vec<String> = sqlx::query_scalar(MATCHING).bind(prefix).fetch_all(&self.pool).await?;
         Ok(ids.into_iter().filter(|id| id.starts_with(prefix)).map(RunId::new).collect())
+    }
+}
+
+impl RunFilter<'_> {
+    fn select(self) -> Select {
+        let mut select = Select::default();
+        select.equal("project", self.project);
+        select.among("state", self.states);
+        select.since("entered_at", self.since);
+        select.before("created_at", self.before);
+        select
     }
 }

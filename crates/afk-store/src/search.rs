@@ -1,10 +1,12 @@
 //! Full-text search over what was said in sessions: the one query that is written twice.
 
+use std::collections::HashMap;
+
 use afk_protocol::{Answer, Record, Request, SessionEvent, SessionId};
 use sqlx::AssertSqlSafe;
 
 use crate::database::Engine;
-use crate::{Store, StoreError};
+use crate::{Listing, Resource, Store, StoreError, Stretch};
 
 /// PostgreSQL refuses to index much more in one value.
 const MAX_PASSAGE_BYTES: usize = 256 << 10;
@@ -13,14 +15,14 @@ const SHORTEST_PREFIX: usize = 3;
 const MAX_TERMS: usize = 12;
 
 /// The searchable text of one event.
-pub struct Passage {
+pub(crate) struct Passage {
     pub seq: u64,
     pub text: String,
 }
 
 impl Passage {
     /// Messages, plans, commands and paths. Tool output is left out: it would match nearly every search.
-    pub fn of(record: &Record<SessionEvent>) -> Option<Self> {
+    pub(crate) fn of(record: &Record<SessionEvent>) -> Option<Self> {
         let parts: Vec<String> = match &record.event {
             SessionEvent::UserMessage(message)
             | SessionEvent::Answered { answer: Answer::Reply(message), .. } => {
@@ -38,7 +40,7 @@ impl Passage {
     }
 
     /// The text from just before where the longest of the query's terms is, on one line.
-    pub fn around(&self, query: &str) -> String {
+    fn around(&self, query: &str) -> String {
         let sought =
             query.split_whitespace().max_by_key(|term| term.len()).unwrap_or_default().to_lowercase();
         let words: Vec<&str> = self.text.split_whitespace().collect();
@@ -81,7 +83,12 @@ pub(crate) struct Term {
 impl Store {
     pub(crate) fn terms(&self, query: &str) -> Vec<Term> {
         let term = |typed: &str| {
-            let literal = typed.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            let literal = typed
+                .to_lowercase()
+                .replace('\0', " ")
+                .replace('!', "!!")
+                .replace('%', "!%")
+                .replace('_', "!_");
             let words = words(typed);
             let phrase = match (self.engine, words.concat().len() >= SHORTEST_PREFIX) {
                 (Engine::Sqlite, is_prefix) => {
@@ -102,8 +109,22 @@ impl Store {
         }
     }
 
-    /// For each of the sessions, the first event that holds the longest term of the query.
-    pub async fn first_matches(
+    /// For each of the sessions in which it was said, the words around the longest term of the query.
+    pub async fn snippets(
+        &self,
+        listings: &[Listing],
+        query: &str,
+    ) -> Result<HashMap<SessionId, String>, StoreError> {
+        let ids: Vec<SessionId> = listings.iter().map(|listing| listing.entry.id.clone()).collect();
+        let mut snippets = HashMap::new();
+        for (id, seq) in self.first_matches(&ids, query).await? {
+            let record = self.last_event(Resource::Session(&id), Stretch::after(0).through(seq)).await?;
+            snippets.extend(record.as_ref().and_then(Passage::of).map(|passage| (id, passage.around(query))));
+        }
+        Ok(snippets)
+    }
+
+    async fn first_matches(
         &self,
         sessions: &[SessionId],
         query: &str,

@@ -1,20 +1,26 @@
 //! Listing, finding and deleting sessions. These tables belong to the daemon.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use afk_protocol::{Position, ProjectId, RunId, SessionEvent, SessionId, Standing};
-use sqlx::{AnyConnection, AssertSqlSafe};
+use afk_protocol::{Phase, Position, ProjectId, Record, RunId, SessionEvent, SessionId, Status};
+use jiff::Timestamp;
+use sqlx::AnyConnection;
 
-use crate::{Lease, Log, Passage, Resource, Store, StoreError, Stretch};
+use crate::database::now_ms;
+use crate::projects::{self, Outlays};
+use crate::search::Passage;
+use crate::select::Select;
+use crate::{Cursor, Lease, Log, News, Resource, Store, StoreError, Stretch, Tally};
 
-const COLUMNS: &str = "id, project, run, parent, parent_seq, shelf, standing";
-
+const COLUMNS: &str = "id, root, run, parent, parent_seq, shelf, status FROM sessions";
 type Row = (String, String, Option<String>, Option<String>, Option<i64>, String, String);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionEntry {
     pub id: SessionId,
     pub project: ProjectId,
+    /// The project's, also where the session works in a checkout.
+    pub root: PathBuf,
     /// The run that the session works for.
     pub run: Option<RunId>,
     /// Where it was forked from.
@@ -22,8 +28,8 @@ pub struct SessionEntry {
 }
 
 impl SessionEntry {
-    pub fn new(id: SessionId, project: ProjectId) -> Self {
-        Self { id, project, run: None, parent: None }
+    pub fn new(id: SessionId, root: &Path) -> Self {
+        Self { id, project: ProjectId::of(root), root: root.to_owned(), run: None, parent: None }
     }
 }
 
@@ -31,8 +37,24 @@ impl SessionEntry {
 pub struct Listing {
     pub entry: SessionEntry,
     pub shelf: Shelf,
-    /// As of the start or end of the latest turn.
-    pub standing: Standing,
+    /// As of the start or end of the latest turn or chore.
+    pub status: Status,
+}
+
+/// What the events since a session was last listed add to the indexes.
+#[derive(Default)]
+pub struct Unlisted {
+    pub events: u64,
+    passages: Vec<Passage>,
+    outlays: Outlays,
+}
+
+impl Unlisted {
+    pub fn add(&mut self, record: &Record<SessionEvent>) {
+        self.events += 1;
+        self.passages.extend(Passage::of(record));
+        self.outlays.add(record);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,61 +72,106 @@ impl Shelf {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Among<'a> {
+    #[default]
     All,
     Project(&'a ProjectId),
     /// Those that were started in exactly this folder of the project.
     Folder(&'a ProjectId, &'a Path),
 }
 
-/// A run's session is never among those found.
-#[derive(Clone, Copy)]
+/// What a session was doing when it was last listed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doing {
+    Work,
+    /// Waiting for an answer.
+    Asking,
+    /// Halted by a failure, a limit or a spent quota.
+    Troubled,
+    Nothing,
+}
+
+impl Doing {
+    pub fn of(Status { standing, request, .. }: &Status) -> Self {
+        match standing.phase {
+            phase if phase.is_busy() => Self::Work,
+            _ if request.is_some() => Self::Asking,
+            Phase::Halted if standing.trouble.is_some() => Self::Troubled,
+            _ => Self::Nothing,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Work => "work",
+            Self::Asking => "asking",
+            Self::Troubled => "troubled",
+            Self::Nothing => "nothing",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct SessionFilter<'a> {
     pub among: Among<'a>,
     /// Absent for both.
     pub shelf: Option<Shelf>,
     /// Each must be in the session's name, title, id or model, or start a word that was said in it.
     pub words: &'a str,
-    pub most: u32,
+    pub with_runs: bool,
+    pub doing: Option<Doing>,
+    pub used_since: Option<Timestamp>,
+    /// It was neither used nor moved between shelves from this time on.
+    pub untouched_since: Option<Timestamp>,
+    pub before: Option<&'a Cursor>,
 }
 
 impl Log<SessionEvent> {
-    /// Lists the session as it stands, which brings it back from the archive, and makes `passages` searchable.
+    /// Lists the session as it stands, which brings it back from the archive, and indexes what is `unlisted`.
     pub async fn list(
         &self,
         entry: &SessionEntry,
-        standing: &Standing,
-        passages: &[Passage],
+        status: &Status,
+        unlisted: Unlisted,
     ) -> Result<(), StoreError> {
         const LIST: &str = "
-            INSERT INTO sessions
-                (id, project, workspace, run, parent, parent_seq, shelf, used_at, name, label, standing)
-            VALUES ($1, $2, $3, $4, $5, $6, 'current', $7, $8, $9, $10)
-            ON CONFLICT (id) DO UPDATE SET shelf = 'current', used_at = $7, name = $8, label = $9, standing = $10";
+            INSERT INTO sessions (
+                id, project, root, workspace, run, parent, parent_seq,
+                shelf, shelved_at, used_at, state, name, label, status
+            )
+            VALUES ($1, $2, $3, $4, $5, $6, $7, 'current', 0, $8, $9, $10, $11, $12)
+            ON CONFLICT (id) DO UPDATE
+            SET shelf = 'current', used_at = $8, state = $9, name = $10, label = $11, status = $12";
+        let standing = &status.standing;
         let (name, model) = (standing.name.as_deref(), standing.model.as_deref());
         let label = [name.unwrap_or_default(), &standing.title, entry.id.as_str(), model.unwrap_or_default()];
-
         let mut transaction = self.lease.store.begin().await?;
         sqlx::query(LIST)
             .bind(entry.id.as_str())
             .bind(entry.project.as_str())
+            .bind(entry.root.to_string_lossy().into_owned())
             .bind(standing.workspace.as_deref().unwrap_or(Path::new("")).to_string_lossy().into_owned())
             .bind(entry.run.as_ref().map(RunId::as_str))
             .bind(entry.parent.as_ref().map(|parent| parent.session.as_str()))
             .bind(entry.parent.as_ref().map(|parent| parent.seq as i64))
             .bind(standing.at.as_millisecond())
+            .bind(Doing::of(status).name())
             .bind(name.map(str::to_lowercase))
             .bind(label.join(" ").to_lowercase())
-            .bind(serde_json::to_string(standing).map_err(StoreError::format(&self.lease.name))?)
+            .bind(serde_json::to_string(status).map_err(StoreError::format(&self.lease.name))?)
             .execute(&mut *transaction)
             .await?;
-        for passage in passages {
+        for passage in unlisted.passages {
             let insert = sqlx::query("INSERT INTO passages (session, seq, words) VALUES ($1, $2, $3)");
             let insert = insert.bind(entry.id.as_str()).bind(passage.seq as i64).bind(passage.words());
             insert.execute(&mut *transaction).await?;
         }
-        Ok(transaction.commit().await?)
+        unlisted.outlays.store(&mut transaction, &entry.project).await?;
+        projects::note_use(&mut *transaction, &entry.root).await?;
+        transaction.commit().await?;
+        self.lease.announce(&News::Listed);
+        Ok(())
     }
 
     /// Removes the log of a session that never began, and was never listed.
@@ -117,91 +184,112 @@ impl Log<SessionEvent> {
 
 impl Store {
     pub async fn session(&self, id: &SessionId) -> Result<Option<Listing>, StoreError> {
-        Ok(self.select_sessions("id = $1", vec![id.to_string()], 1).await?.pop())
+        Ok(self.listings(Select::equal_to("id", id), 1).await?.pop())
     }
 
     /// The most recently used first.
-    pub async fn sessions(&self, filter: SessionFilter<'_>) -> Result<Vec<Listing>, StoreError> {
-        let (mut conditions, mut values) = (vec!["run IS NULL".to_owned()], Vec::new());
-        let mut bind = |value: String| {
-            values.push(value);
-            values.len()
-        };
+    pub async fn sessions(&self, filter: SessionFilter<'_>, most: u32) -> Result<Vec<Listing>, StoreError> {
+        self.listings(self.select(filter), most).await
+    }
+
+    /// How many each project has.
+    pub async fn count_sessions(&self, filter: SessionFilter<'_>) -> Result<Tally, StoreError> {
+        self.select(filter).tally(self, "sessions").await
+    }
+
+    fn select(&self, filter: SessionFilter<'_>) -> Select {
+        let mut select = Select::default();
+        if !filter.with_runs {
+            select.require("run IS NULL");
+        }
         if let Among::Project(project) | Among::Folder(project, _) = filter.among {
-            conditions.push(format!("project = ${}", bind(project.to_string())));
+            select.equal("project", Some(project));
         }
         if let Among::Folder(_, folder) = filter.among {
-            conditions.push(format!("workspace = ${}", bind(folder.to_string_lossy().into_owned())));
+            select.equal("workspace", Some(folder.display()));
         }
-        conditions.extend(filter.shelf.map(|shelf| format!("shelf = '{}'", shelf.name())));
+        select.equal("shelf", filter.shelf.map(Shelf::name));
+        select.equal("state", filter.doing.map(Doing::name));
+        select.since("used_at", filter.used_since);
+        if let Some(time) = filter.untouched_since.map(Timestamp::as_millisecond) {
+            select.require(format!("used_at < {time} AND shelved_at < {time}"));
+        }
+        select.before("used_at", filter.before);
         for term in self.terms(filter.words) {
-            let in_label = format!("label LIKE ${} ESCAPE '!'", bind(term.pattern));
+            let in_label = format!("label LIKE ${} ESCAPE '!'", select.bind(term.pattern));
             let said = term.phrase.map(|phrase| {
-                format!("OR id IN (SELECT session FROM passages WHERE {})", self.holds_phrase(bind(phrase)))
+                format!(
+                    "OR id IN (SELECT session FROM passages WHERE {})",
+                    self.holds_phrase(select.bind(phrase))
+                )
             });
-            conditions.push(format!("({in_label} {})", said.unwrap_or_default()));
+            select.require(format!("({in_label} {})", said.unwrap_or_default()));
         }
-        self.select_sessions(&conditions.join(" AND "), values, filter.most).await
+        select
     }
 
     /// The sessions with this name, in any letter case.
     pub async fn sessions_named(&self, name: &str) -> Result<Vec<Listing>, StoreError> {
-        self.select_sessions("name = $1", vec![name.to_lowercase()], 1_000).await
+        self.listings(Select::equal_to("name", name.to_lowercase()), 1_000).await
     }
 
     /// Up to two sessions whose id starts with `prefix`: enough to tell a match from an ambiguity.
     pub async fn sessions_starting(&self, prefix: &str) -> Result<Vec<Listing>, StoreError> {
-        const MATCHING: &str = "id >= $1 AND id <= $1 || 'zzzzzzzzzzzz'";
-        let mut found = self.select_sessions(MATCHING, vec![prefix.to_owned()], 2).await?;
+        let mut select = Select::default();
+        let place = select.bind(prefix.to_owned());
+        select.require(format!("id >= ${place} AND id <= ${place} || 'zzzzzzzzzzzz'"));
+        let mut found = self.listings(select, 2).await?;
         found.retain(|listing| listing.entry.id.as_str().starts_with(prefix));
         Ok(found)
     }
 
-    async fn select_sessions(
-        &self,
-        condition: &str,
-        values: Vec<String>,
-        most: u32,
-    ) -> Result<Vec<Listing>, StoreError> {
-        let select = format!(
-            "SELECT {COLUMNS} FROM sessions WHERE shelf <> 'deleted' AND {condition}
-             ORDER BY used_at DESC LIMIT {most}"
-        );
-        let query =
-            values.into_iter().fold(sqlx::query_as(AssertSqlSafe(select)), |query, value| query.bind(value));
-        let rows: Vec<Row> = query.fetch_all(&self.pool).await?;
+    /// Whether any session works in this folder or below it.
+    pub async fn has_session_in(&self, folder: &Path) -> Result<bool, StoreError> {
+        let mut select = Select::default();
+        let place = select.bind(folder.join("").display().to_string());
+        select.require(format!("substr(workspace, 1, length(${place})) = ${place}"));
+        Ok(!self.listings(select, 1).await?.is_empty())
+    }
 
+    async fn listings(&self, mut select: Select, most: u32) -> Result<Vec<Listing>, StoreError> {
+        select.require("shelf <> 'deleted'");
+        let rest = format!("ORDER BY used_at DESC, id DESC LIMIT {most}");
         let mut listings = Vec::new();
-        for (id, project, run, parent, parent_seq, shelf, copy) in rows {
+        for (id, root, run, parent, parent_seq, shelf, copy) in
+            select.fetch::<Row>(self, COLUMNS, &rest).await?
+        {
             let id = SessionId::new(id);
-            let mut standing = Standing::default();
+            let mut status = Status::default();
             match serde_json::from_str(&copy) {
-                Ok(copy) => standing = copy,
+                Ok(copy) => status = copy,
                 // The copy is no stored format: one from another version is made anew.
                 Err(_) => {
-                    self.scan(Resource::Session(&id), Stretch::after(0), |record| standing.apply(&record))
+                    self.scan(Resource::Session(&id), Stretch::after(0), |record| status.apply(&record))
                         .await?
                 }
             }
             let position = |(session, seq)| Position { session: SessionId::new(session), seq: seq as u64 };
-            let (project, run) = (ProjectId::new(project), run.map(RunId::new));
-            let entry = SessionEntry { id, project, run, parent: parent.zip(parent_seq).map(position) };
+            let (run, parent) = (run.map(RunId::new), parent.zip(parent_seq).map(position));
+            let entry = SessionEntry { run, parent, ..SessionEntry::new(id, Path::new(&root)) };
             let shelf = if shelf == Shelf::Archived.name() { Shelf::Archived } else { Shelf::Current };
-            listings.push(Listing { entry, shelf, standing });
+            listings.push(Listing { entry, shelf, status });
         }
         Ok(listings)
     }
 
     pub async fn shelve_session(&self, id: &SessionId, shelf: Shelf) -> Result<(), StoreError> {
-        let update = sqlx::query("UPDATE sessions SET shelf = $2 WHERE id = $1 AND shelf <> 'deleted'");
-        update.bind(id.as_str()).bind(shelf.name()).execute(&self.pool).await?;
+        const SHELVE: &str =
+            "UPDATE sessions SET shelf = $2, shelved_at = $3 WHERE id = $1 AND shelf <> 'deleted'";
+        self.appear()?;
+        sqlx::query(SHELVE).bind(id.as_str()).bind(shelf.name()).bind(now_ms()).execute(&self.pool).await?;
+        self.presence.announce::<()>(&Resource::Session(id).name(), &News::Listed);
         Ok(())
     }
 
     /// Deletes all of the session that no fork refers to. Returns whether one does.
     pub async fn delete_session(&self, id: &SessionId, lease: Lease) -> Result<bool, StoreError> {
         const FORGET: [&str; 4] = [
-            "UPDATE sessions SET shelf = 'deleted', name = NULL, label = '', standing = '' WHERE id = $1",
+            "UPDATE sessions SET shelf = 'deleted', name = NULL, label = '', status = '' WHERE id = $1",
             "DELETE FROM passages WHERE session = $1",
             "DELETE FROM prompts WHERE session = $1",
             "DELETE FROM inbox WHERE stream = 'session/' || $1",

@@ -4,8 +4,8 @@
 
 use afk_protocol::*;
 use afk_store::{
-    Among, Durability, Lease, Log, Passage, Resource, SessionEntry, SessionFilter, Shelf, Store, StoreError,
-    Stretch,
+    Durability, Lease, Log, Resource, RunFilter, SessionEntry, SessionFilter, Shelf, Store, StoreError,
+    Stretch, Unlisted,
 };
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
@@ -72,6 +72,9 @@ fn submitted(root: &str) -> RunEvent {
     RunEvent::Submitted(RunSpec {
         task: "Fix it".into(),
         root: root.into(),
+        attachments: Vec::new(),
+        effort: None,
+        attribution: Attribution::Trailer,
         folder: None,
         target: Branch::new("main"),
         base: CommitId::new("base"),
@@ -198,8 +201,11 @@ async fn runs_and_sessions_are_found_by_project_and_by_the_start_of_their_id() {
             .unwrap();
     }
 
-    assert_eq!(store.recent_runs(Some(&project), 9).await.unwrap(), ids[..1]);
-    assert_eq!(store.recent_runs(None, 2).await.unwrap().len(), 2);
+    assert_eq!(
+        store.runs(RunFilter { project: Some(&project), ..RunFilter::default() }, 9).await.unwrap(),
+        ids[..1]
+    );
+    assert_eq!(store.runs(RunFilter::default(), 2).await.unwrap().len(), 2);
     assert_eq!(store.runs_starting("aa").await.unwrap(), ids[..2]);
     assert_eq!(store.runs_starting("b9z").await.unwrap(), ids[2..]);
     assert_eq!(store.runs_starting("%").await.unwrap(), []);
@@ -208,24 +214,29 @@ async fn runs_and_sessions_are_found_by_project_and_by_the_start_of_their_id() {
 /// Stores and lists a session in which these things were said.
 async fn session(store: &Store, entry: SessionEntry, said: &[&str]) {
     let mut log = log_of(store, Resource::Session(&entry.id)).await;
-    let (mut standing, mut passages) = (Standing::default(), Vec::new());
+    let (mut status, mut unlisted) = (Status::default(), Unlisted::default());
     for text in said {
         let record = log.append(SessionEvent::UserMessage(UserMessage::new(*text))).await.unwrap();
-        standing.apply(&record);
-        passages.extend(Passage::of(&record));
+        status.apply(&record);
+        unlisted.add(&record);
     }
-    log.list(&entry, &standing, &passages).await.unwrap();
+    log.list(&entry, &status, unlisted).await.unwrap();
     log.close().await.unwrap();
 }
 
 fn entry(id: &str) -> SessionEntry {
-    SessionEntry::new(SessionId::new(id), ProjectId::new("project"))
+    SessionEntry::new(SessionId::new(id), "/project".as_ref())
 }
 
 async fn found(store: &Store, words: &str) -> Vec<String> {
-    let filter = SessionFilter { among: Among::All, shelf: Some(Shelf::Current), words, most: 10 };
-    let mut ids: Vec<String> =
-        store.sessions(filter).await.unwrap().iter().map(|listing| listing.entry.id.to_string()).collect();
+    let filter = SessionFilter { shelf: Some(Shelf::Current), words, ..SessionFilter::default() };
+    let mut ids: Vec<String> = store
+        .sessions(filter, 10)
+        .await
+        .unwrap()
+        .iter()
+        .map(|listing| listing.entry.id.to_string())
+        .collect();
     ids.sort();
     ids
 }
@@ -245,8 +256,9 @@ async fn sessions_are_found_by_any_words_that_were_said_in_them() {
     assert!(found(&store, "delay_retry").await.is_empty());
     assert!(found(&store, "\"retry OR NEAR( ' & * nothing").await.is_empty());
     let one = SessionId::new("one");
-    assert_eq!(store.first_matches(std::slice::from_ref(&one), "retry").await.unwrap(), [(one.clone(), 2)]);
-    assert_eq!(store.sessions_starting("wo").await.unwrap()[0].standing.title, "retry");
+    let snippets = store.snippets(&store.sessions_starting("one").await.unwrap(), "retry").await.unwrap();
+    assert_eq!(Vec::from_iter(snippets), [(one.clone(), "Fix the retry_delay in Überlauf.rs".to_owned())]);
+    assert_eq!(store.sessions_starting("wo").await.unwrap()[0].status.standing.title, "retry");
 
     store.shelve_session(&one, Shelf::Archived).await.unwrap();
     assert_eq!(found(&store, "retry").await, ["two"]);

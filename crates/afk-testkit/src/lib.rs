@@ -4,12 +4,14 @@
 
 #![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "this is the outside world of the tests")]
 
+mod hub;
 mod model;
 mod postgres;
 pub mod processes;
 mod terminal;
 mod world;
 
+pub use hub::{Answer, Api, Hub};
 pub use model::{Request, ScriptedModel, Step};
 pub use postgres::Postgres;
 pub use terminal::{Terminal, keys};

@@ -52,11 +52,11 @@ impl View {
     }
 
     fn send(&mut self, command: SessionCommand) {
-        self.act(Action::Send(command));
+        self.act(Action::Send { command });
     }
 
     fn slash(&mut self, command: Slash) {
-        self.act(Action::Slash(command, String::new()));
+        self.act(Action::Slash { command, arguments: String::new() });
     }
 
     fn cycle_mode(&mut self) {
@@ -72,7 +72,8 @@ impl View {
         if let Some((mode, due)) = &mut self.next_mode
             && due.take().is_some()
         {
-            self.actions.push_back(Action::Send(SessionCommand::Set { setting: Setting::Mode(*mode) }));
+            self.actions
+                .push_back(Action::Send { command: SessionCommand::Set { setting: Setting::Mode(*mode) } });
         }
     }
 
@@ -110,7 +111,7 @@ impl View {
     fn take_back(&mut self) {
         let Some(Queued { message, .. }) = self.status.standing.queue.pop() else { return };
         let unqueue = message.key.clone().map(|key| SessionCommand::Unqueue { key });
-        self.act(Action::Edit(unqueue, message));
+        self.act(Action::Edit { command: unqueue, message });
     }
 
     fn submit(&mut self, if_busy: Delivery) {
@@ -128,7 +129,10 @@ impl View {
                 if Slash::split(&draft.text).is_some() {
                     self.transcript.typed("› ", &draft.text);
                 }
-                self.act(Action::Submit(draft, if is_free { Delivery::Now } else { if_busy }));
+                self.act(Action::Submit {
+                    message: draft,
+                    delivery: if is_free { Delivery::Now } else { if_busy },
+                });
             }
             None if self.is_busy() && if_busy == Delivery::IntoTheTurn => {
                 queue.into_iter().for_each(|queued| {
@@ -160,7 +164,7 @@ impl View {
                 Choice::new(
                     "Stop",
                     "keep the work so far and return to the prompt",
-                    Action::Send(SessionCommand::Stop),
+                    Action::Send { command: SessionCommand::Stop },
                 ),
                 Choice::new("Cancel", "end it at once and exit; so does Ctrl+C", Action::Cancel),
             ];

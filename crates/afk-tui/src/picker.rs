@@ -41,7 +41,9 @@ pub(crate) fn window(count: usize, selected: usize, most: usize) -> Range<usize>
 fn is_lasting(choice: &Choice) -> bool {
     matches!(
         choice.action,
-        Action::Send(SessionCommand::Answer { answer: Answer::Allow { scope: Scope::Always }, .. })
+        Action::Send {
+            command: SessionCommand::Answer { answer: Answer::Allow { scope: Scope::Always }, .. }
+        }
     )
 }
 

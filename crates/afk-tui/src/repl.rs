@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use afk_daemon::{DaemonError, Link, LocalDaemon, Opening};
+use afk_daemon::{DaemonError, LocalDaemon, OpenSession, Opening};
 use afk_protocol::text::count;
 use afk_protocol::{
     Action, Chore, Response, SessionCommand, SessionEvent, SessionId, Slash, Standing, Status,
@@ -50,7 +50,7 @@ pub struct Ending {
 }
 
 struct Repl {
-    link: Arc<Link>,
+    link: Arc<OpenSession>,
     status: watch::Receiver<Status>,
     feed: Feed,
     terminal: Terminal,
@@ -178,7 +178,7 @@ impl Repl {
                 }
                 let (link, performed) = (self.link.clone(), action.clone());
                 let task = AbortOnDropHandle::new(tokio::spawn(async move { link.perform(performed).await }));
-                let is_shift_tab = matches!(action, Action::Send(SessionCommand::Set { .. }));
+                let is_shift_tab = matches!(action, Action::Send { command: SessionCommand::Set { .. } });
                 let is_a_choice =
                     !is_shift_tab && self.view.pickers.last().is_some_and(|picker| picker.has_keyboard);
                 self.doing = Some(Doing { action, is_a_choice, since: Instant::now(), task });
@@ -256,7 +256,7 @@ impl Repl {
                     view.modal = Modal::None;
                 }
                 // A command is in the history. A message may be long, and is not lost.
-                if let Action::Submit(draft, _) = action
+                if let Action::Submit { message: draft, .. } = action
                     && Slash::split(&draft.text)
                         .is_none_or(|(name, _)| Slash::named(name).is_none() && draft.text.contains(' '))
                 {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use afk_config::{Settings, Span};
-use afk_protocol::{Check, Gate};
+use afk_protocol::{Check, Effort, Gate};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -22,6 +22,7 @@ Examples:
   afk
   afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
   afk chat \"Where is the retry logic?\"
+  afk web --open
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for you or for quota, 130 or 143 on a signal."
 )]
@@ -104,6 +105,8 @@ commands! {
     Ship(ship),
     Interactive(interactive),
     Chat(chat),
+    Web(web),
+    Open(open),
     Runs(runs),
     Status(status),
     Logs(logs),
@@ -135,6 +138,10 @@ pub(crate) struct AgentFlags {
     /// PROVIDER/MODEL, or an alias: sonnet, opus, haiku, gpt, deepseek
     #[arg(long, short)]
     pub model: Option<String>,
+    /// How hard the model thinks: low, medium or high
+    #[arg(long, value_name = "LEVEL")]
+    pub effort: Option<Effort>,
+
     /// What drives the session [default: native]
     #[arg(long, value_name = "NAME")]
     runtime: Option<String>,

@@ -8,7 +8,7 @@ use afk_config::{Config, Dirs, Environment, Project};
 use afk_daemon::LocalDaemon;
 use afk_line::Run;
 use afk_protocol::Observer;
-use afk_store::Store;
+use afk_store::{RunFilter, Store};
 
 use crate::cli::Shared;
 use crate::{Failure, ui};
@@ -71,9 +71,12 @@ impl Context {
         store: &Store,
         observer: Observer,
     ) -> Result<LocalDaemon, Failure> {
-        // On Linux this still names the running binary after an upgrade has replaced the file.
-        let afk = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
-        Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, afk))
+        Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, self.own_program()?))
+    }
+
+    /// On Linux this still names the running binary after an upgrade has replaced the file.
+    pub(crate) fn own_program(&self) -> Result<PathBuf, Failure> {
+        Ok(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? })
     }
 
     /// A daemon for looking at a run's work or ending it, whatever has become of its project.
@@ -91,7 +94,11 @@ impl Context {
         let ids = match name {
             Some("") => Vec::new(),
             Some(name) => store.runs_starting(&name.trim_start_matches("afk/").to_ascii_lowercase()).await?,
-            None => store.recent_runs(Some(&self.project()?.id), 1).await?,
+            None => {
+                store
+                    .runs(RunFilter { project: Some(&self.project()?.id), ..RunFilter::default() }, 1)
+                    .await?
+            }
         };
         let missing = || match name {
             Some(name) => {

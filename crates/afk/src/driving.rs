@@ -8,14 +8,14 @@ use afk_line::{Coordinator, Run, accept};
 use afk_protocol::{RunCommand, RunId, Stage};
 use afk_session::Conversation;
 use afk_store::{Resource, Store};
-use jiff::Timestamp;
 
 use crate::signals::Signals;
 use crate::ui::{self, Progress, report};
 use crate::{Context, Exit, Failure};
 
 pub(crate) struct Driver {
-    pub coordinator: Coordinator<LocalDaemon>,
+    pub coordinator: Coordinator,
+    pub daemon: Arc<LocalDaemon>,
     progress: Progress,
     json: bool,
 }
@@ -23,9 +23,10 @@ pub(crate) struct Driver {
 impl Driver {
     pub(crate) fn new(context: &Context, config: Config, store: &Store) -> Result<Self, Failure> {
         let progress = Progress::new();
-        let daemon = context.daemon(config, store, progress.observer())?;
+        let daemon = Arc::new(context.daemon(config, store, progress.observer())?);
         Ok(Self {
-            coordinator: Coordinator::new(store.clone(), daemon, progress.observer()),
+            coordinator: Coordinator::new(store.clone(), daemon.clone(), progress.observer()),
+            daemon,
             progress,
             json: context.json,
         })
@@ -66,7 +67,8 @@ pub(crate) async fn steer(
 pub(crate) async fn end(context: &Context, name: &str, command: RunCommand) -> Result<Exit, Failure> {
     let store = context.store().await?;
     let run = context.find_run(&store, Some(name)).await?;
-    let coordinator = Coordinator::new(store.clone(), context.daemon_of(&run, &store)?, Arc::new(|_| ()));
+    let coordinator =
+        Coordinator::new(store.clone(), Arc::new(context.daemon_of(&run, &store)?), Arc::new(|_| ()));
     send(&coordinator, &run, &command).await?;
 
     let run = coordinator.settle(&run.id).await?.unwrap_or(run);
@@ -78,11 +80,7 @@ pub(crate) async fn end(context: &Context, name: &str, command: RunCommand) -> R
     Ok(Exit::Failed)
 }
 
-async fn send(
-    coordinator: &Coordinator<LocalDaemon>,
-    run: &Run,
-    command: &RunCommand,
-) -> Result<(), Failure> {
+async fn send(coordinator: &Coordinator, run: &Run, command: &RunCommand) -> Result<(), Failure> {
     accept(run, command)
         .map_err(|refusal| Failure::usage(refusal).hint(format!("see `afk status {}`", run.id)))?;
     Ok(coordinator.send(&run.id, command).await?)
@@ -91,11 +89,10 @@ async fn send(
 /// Brings a run's figures up to this moment, and returns whether a process is driving it.
 pub(crate) async fn observe(store: &Store, run: &mut Run) -> Result<bool, Failure> {
     let is_active = run.stage.is_working() && store.owner(Resource::Run(&run.id)).await?.is_some();
-    if run.has_unsaved_work {
-        run.spend = Conversation::read_standing(store, &run.spec.session).await?.spend;
-    }
-    if is_active {
-        run.time_ms += Timestamp::now().duration_since(run.updated_at).as_millis().max(0) as u64;
-    }
+    let standing = match run.has_unsaved_work {
+        true => Some(Conversation::read_standing(store, &run.spec.session).await?),
+        false => None,
+    };
+    run.observe(is_active, standing.map(|standing| standing.spend));
     Ok(is_active)
 }

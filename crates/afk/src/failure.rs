@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use afk_config::{ConfigError, PROJECT_SETTINGS, PROVIDERS, key_variable};
 use afk_daemon::DaemonError;
+use afk_link::{Code, Problem};
 use afk_llm::ModelError;
 use afk_store::StoreError;
 use afk_workspace::WorkspaceError;
@@ -77,6 +78,12 @@ impl From<dialoguer::Error> for Failure {
     }
 }
 
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        if problem.code == Code::Invalid { Self::usage(problem) } else { Self::new(problem) }
+    }
+}
+
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         match error {
@@ -147,6 +154,7 @@ impl From<DaemonError> for Failure {
                 failure.hint("`afk sessions --all` lists them")
             }
             DaemonError::SessionInHand => Self { exit: Exit::Waiting, ..failure },
+            DaemonError::SessionOpen(_) => Self::new(error).hint("close it first"),
             DaemonError::SessionOfRun(run) => failure.hint(format!("follow it with `afk status {run}`")),
             DaemonError::SessionElsewhere(_) => {
                 failure.hint("run afk there, or name that folder with --workspace")

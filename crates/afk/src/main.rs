@@ -1,10 +1,12 @@
 //! The `afk` command: reads the environment, wires the libraries together, and picks the exit code.
 
+mod browser;
 mod cli;
 mod commands;
 mod context;
 mod driving;
 mod failure;
+mod serving;
 mod signals;
 mod ui;
 

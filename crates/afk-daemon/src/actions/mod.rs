@@ -1,5 +1,6 @@
 //! What each thing that a person can do in a session comes to: commands, or something to show them.
 
+mod admission;
 mod reports;
 mod resume;
 mod rewind;
@@ -14,42 +15,42 @@ use afk_protocol::{
     Action, Chore, Delivery, Part, Phase, Queued, Response, SessionCommand, Slash, UserMessage, random_name,
 };
 
+pub(crate) use admission::screen;
+
 use crate::export::{self, Format};
-use crate::{DaemonError, Link};
+use crate::{DaemonError, OpenSession};
 
 type Outcome = Result<Response, DaemonError>;
 
-const MAX_MESSAGE_BYTES: usize = 8 << 20;
 const INIT: &str = "\
 Write an AGENTS.md at the root of this project for coding agents, or improve the one that is there. Look first at the \
 README, the build and test settings, CI and any instructions for other agents. Give only what a newcomer could not \
 guess: the exact commands to install, build, lint and run one test, how the code is laid out, and the conventions \
 that it keeps. Check that the commands work. Keep it under 60 lines.";
 
-impl Link {
+impl OpenSession {
     pub async fn perform(&self, action: Action) -> Outcome {
         match action {
-            Action::Submit(draft, delivery) => self.submit(draft, delivery).await,
-            Action::Slash(command, arguments) => self.slash(command, &arguments).await,
-            Action::Send(command) => self.command(command).await,
+            Action::Submit { message: draft, delivery } => self.submit(draft, delivery).await,
+            Action::Slash { command, arguments } => self.slash(command, &arguments).await,
+            Action::Send { command } => self.command(self.admit(command).await?).await,
             Action::FindSessions { words, is_everywhere } => self.find_sessions(&words, is_everywhere).await,
-            Action::PreviewSession(id) => self.preview_session(&id).await,
-            Action::Open(id) => self.require_idle().map(|()| Response::Open(Some(id))),
+            Action::PreviewSession { session: id } => self.preview_session(&id).await,
+            Action::Open { session: id } => self.require_idle().map(|()| Response::Open(Some(id))),
             Action::PreviewRewind { to, message } => self.preview_rewind(to, message).await,
-            Action::Edit(Some(command), message) => {
-                self.command(command).await.map(|_| Response::Draft(message))
+            Action::Edit { command, message } => {
+                if let Some(command) = command {
+                    self.command(self.admit(command).await?).await?;
+                }
+                // With its key, it would be taken for a message that has been heard already.
+                Ok(Response::Draft(UserMessage { key: None, ..message }))
             }
-            Action::Edit(None, message) => Ok(Response::Draft(message)),
             Action::Cancel => Ok(Response::Exit { is_cancelled: true }),
         }
     }
 
     async fn submit(&self, draft: UserMessage, delivery: Delivery) -> Outcome {
-        let line = &draft.text;
-        if line.len() > MAX_MESSAGE_BYTES {
-            return Err(DaemonError::refused("a message can be 8 MiB; put the text in a file and name that"));
-        }
-        let masked = self.config().secrets().mask(line);
+        let (line, masked) = (&draft.text, screen(self.config(), &draft.text, &draft.attachments)?);
         self.daemon.store.add_prompt(&self.entry.project, self.id(), &masked).await?;
         match (Slash::split(line), line.strip_prefix('!').map(str::trim)) {
             (Some((name, arguments)), _) => {
@@ -65,6 +66,7 @@ impl Link {
         match command {
             Slash::Help => Ok(reports::help()),
             Slash::Model => self.model(arguments).await,
+            Slash::Effort => self.effort(arguments).await,
             Slash::Mode => self.mode(arguments).await,
             Slash::Plan => self.plan(arguments).await,
             Slash::Compact if arguments.eq_ignore_ascii_case("tools") => {
@@ -101,7 +103,7 @@ impl Link {
 
     async fn deliver(&self, mut message: UserMessage, delivery: Delivery) -> Outcome {
         message.attachments.extend(self.daemon.attach_mentioned(&message.text, &self.workdir).await?);
-        message.key = Some(random_name(12));
+        message.key.get_or_insert_with(|| random_name(12));
         let command = match delivery {
             Delivery::Now => SessionCommand::Say(message),
             later => SessionCommand::Queue(Queued { message, is_urgent: later == Delivery::IntoTheTurn }),

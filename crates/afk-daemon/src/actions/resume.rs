@@ -5,21 +5,21 @@ use std::sync::Arc;
 use afk_protocol::text::{age, cost, count, one_line};
 use afk_protocol::{
     Action, Choice, Grant, Menu, Part, Position, Response, Search, SessionEvent, SessionId, Setting,
-    Standing, TurnEnd,
+    Standing, Status, TurnEnd,
 };
 use afk_session::{Conversation, Session, lineage};
 use afk_store::{Among, Listing, SessionEntry, SessionFilter, Shelf};
 use tokio_util::sync::CancellationToken;
 
 use super::Outcome;
-use crate::{DaemonError, Link, find_session};
+use crate::{DaemonError, OpenSession, find_session};
 
 /// More than anyone scrolls through. Typing searches all of them.
 const MOST_LISTED: u32 = 200;
 const PREVIEWED_EVENTS: u64 = 2_000;
 const PREVIEWED_MESSAGES: usize = 6;
 
-impl Link {
+impl OpenSession {
     pub(super) async fn resume(&self, name: &str) -> Outcome {
         self.require_idle()?;
         if name.is_empty() {
@@ -38,21 +38,24 @@ impl Link {
         let mut found = self
             .daemon
             .store
-            .sessions(SessionFilter { among, shelf: Some(Shelf::Current), words, most })
+            .sessions(
+                SessionFilter { among, shelf: Some(Shelf::Current), words, ..SessionFilter::default() },
+                most,
+            )
             .await?;
         found.retain(|listing| listing.entry.id != *self.id());
         Ok(found)
     }
 
     pub(super) async fn find_sessions(&self, words: &str, is_everywhere: bool) -> Outcome {
-        let choice = |Listing { entry, standing, .. }: Listing| {
+        let choice = |Listing { entry, status: Status { standing, .. }, .. }: Listing| {
             let folder =
                 standing.workspace.as_ref().filter(|_| is_everywhere).and_then(|folder| folder.file_name());
             let place = folder.map(|folder| format!("{}: ", folder.display())).unwrap_or_default();
             Choice::new(
                 format!("{place}{}", standing.label()),
                 facts(&standing),
-                Action::PreviewSession(entry.id),
+                Action::PreviewSession { session: entry.id },
             )
         };
         Ok(Response::from(Menu {
@@ -80,7 +83,8 @@ impl Link {
             _ => None,
         };
         let said = lineage::tail(store, &end, PREVIEWED_EVENTS, &["user_message", "turn_ended"]).await?;
-        let mut quotes: Vec<Part> = said.into_iter().filter_map(|record| quote(record.event)).collect();
+        let mut quotes: Vec<Part> =
+            said.events.into_iter().filter_map(|(_, record)| quote(record.event)).collect();
         quotes.drain(..quotes.len().saturating_sub(PREVIEWED_MESSAGES));
 
         let folder = standing.workspace.clone().unwrap_or_default();
@@ -88,7 +92,7 @@ impl Link {
         Ok(Response::from(Menu {
             title: one_line(standing.label(), 200),
             body: [heading].into_iter().chain(quotes).collect(),
-            choices: vec![Choice::new("Resume this session", "", Action::Open(id.clone()))],
+            choices: vec![Choice::new("Resume this session", "", Action::Open { session: id.clone() })],
             ..Menu::default()
         }))
     }
@@ -100,10 +104,8 @@ impl Link {
             return Err(DaemonError::refused("a session already has that name"));
         }
         let id = SessionId::random();
-        let entry = SessionEntry {
-            parent: Some(from.clone()),
-            ..SessionEntry::new(id.clone(), self.entry.project.clone())
-        };
+        let entry =
+            SessionEntry { parent: Some(from.clone()), ..SessionEntry::new(id.clone(), &self.entry.root) };
         let mut fork =
             Session::open(&self.daemon.store, entry, Arc::new(|_| ()), CancellationToken::new()).await?;
         let title = format!("{} (fork)", standing.label().trim_end_matches(" (fork)"));
@@ -118,7 +120,8 @@ impl Link {
         let folders =
             standing.grants.into_iter().filter(|grant| matches!(grant, Grant::Folder(_))).map(Setting::Grant);
         let name = (!name.is_empty()).then(|| Setting::Name(name.to_owned()));
-        for setting in folders.chain(standing.model.map(Setting::Model)).chain(name) {
+        let effort = standing.effort.map(|effort| Setting::Effort(Some(effort)));
+        for setting in folders.chain(standing.model.map(Setting::Model)).chain(effort).chain(name) {
             fork.set(setting).await?;
         }
         fork.close().await?;

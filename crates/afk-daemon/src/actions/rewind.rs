@@ -9,11 +9,11 @@ use afk_session::{Ledger, Reversal, lineage};
 use afk_store::{Resource, Stretch};
 
 use super::{Outcome, remark};
-use crate::{DaemonError, Link};
+use crate::{DaemonError, OpenSession};
 
 const LIMITS: &str = "Ignored files, files over 32 MiB and anything outside the project are not restored.";
 
-impl Link {
+impl OpenSession {
     pub(super) async fn rewind(&self, arguments: &str) -> Outcome {
         self.require_idle()?;
         let store = &self.daemon.store;
@@ -83,8 +83,8 @@ impl Link {
                 },
             };
             match message.clone().filter(|_| what != Rewinding::Files) {
-                Some(message) => Action::Edit(Some(command), message),
-                None => Action::Send(command),
+                Some(message) => Action::Edit { command: Some(command), message },
+                None => Action::Send { command },
             }
         };
         let mut menu = Menu {

@@ -6,30 +6,56 @@ use afk_config::{ConfigError, GrantFile, Rule};
 use afk_llm::{ModelError, offered_models};
 use afk_protocol::text::tokens;
 use afk_protocol::{
-    Action, Answer, Choice, Grant, Menu, Part, PermissionMode, Request, Response, Scope, Search,
+    Action, Answer, Choice, Effort, Grant, Menu, Part, PermissionMode, Request, Response, Scope, Search,
     SessionCommand, Setting, Slash,
 };
 use afk_workspace::{credential_stores, real_path};
 
 use super::{Outcome, remark};
-use crate::{DaemonError, Link};
+use crate::{DaemonError, OpenSession};
 
-impl Link {
+impl OpenSession {
     async fn set(&self, setting: Setting) -> Outcome {
         self.command(SessionCommand::Set { setting }).await
     }
 
+    pub(super) fn usable_model(&self, wanted: &str) -> Result<String, DaemonError> {
+        match self.daemon.model(Some(wanted)) {
+            Ok(model) => Ok(model.name),
+            Err(DaemonError::Model(ModelError::Config(ConfigError::NoKey { provider }))) => {
+                Err(DaemonError::refused(format!(
+                    "no API key for {provider}; store one with `afk auth set {provider}`, then `afk --continue`"
+                )))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) async fn effort(&self, wanted: &str) -> Outcome {
+        const DEFAULT: &str = "default";
+        match wanted {
+            "" => {}
+            _ if wanted.eq_ignore_ascii_case(DEFAULT) => return self.set(Setting::Effort(None)).await,
+            _ => return self.set(Setting::Effort(Some(wanted.parse().map_err(DaemonError::Refused)?))).await,
+        }
+        let efforts: Vec<Option<Effort>> = [None].into_iter().chain(Effort::ALL.map(Some)).collect();
+        let (current, usual) = (self.now().standing.effort, self.config().settings.runtime.effort);
+        let choice = |effort: &Option<Effort>| {
+            let name = effort.map_or(DEFAULT, Effort::name);
+            let detail = if effort.is_some() { "" } else { usual.map_or("the model's own", Effort::name) };
+            Choice::new(name, detail, Action::Slash { command: Slash::Effort, arguments: name.to_owned() })
+        };
+        Ok(Response::from(Menu {
+            title: "Choose how hard the model thinks".to_owned(),
+            selected: efforts.iter().position(|effort| *effort == current).unwrap_or(0),
+            choices: efforts.iter().map(choice).collect(),
+            ..Menu::default()
+        }))
+    }
+
     pub(super) async fn model(&self, wanted: &str) -> Outcome {
         if !wanted.is_empty() {
-            let model = self.daemon.model(Some(wanted)).map_err(|error| match &error {
-                DaemonError::Model(ModelError::Config(ConfigError::NoKey { provider })) => {
-                    DaemonError::refused(format!(
-                        "{error}; store one with `afk auth set {provider}`, then `afk --continue`"
-                    ))
-                }
-                _ => error,
-            })?;
-            return self.set(Setting::Model(model.name)).await;
+            return self.set(Setting::Model(self.usable_model(wanted)?)).await;
         }
         let (current, mut models) =
             (self.now().standing.model.unwrap_or_default(), offered_models(self.config()));
@@ -45,7 +71,11 @@ impl Link {
                 facts.price.map(|price| format!("${} in, ${} out", price.input, price.output)),
             ];
             let details: Vec<String> = details.into_iter().flatten().collect();
-            Choice::new(model, details.join(" · "), Action::Slash(Slash::Model, model.clone()))
+            Choice::new(
+                model,
+                details.join(" · "),
+                Action::Slash { command: Slash::Model, arguments: model.clone() },
+            )
         };
         Ok(Response::from(Menu {
             title: "Choose a model".to_owned(),
@@ -62,7 +92,11 @@ impl Link {
             return self.set(Setting::Mode(wanted.parse().map_err(DaemonError::Refused)?)).await;
         }
         let choice = |mode: PermissionMode| {
-            Choice::new(mode.name(), mode.meaning(), Action::Slash(Slash::Mode, mode.to_string()))
+            Choice::new(
+                mode.name(),
+                mode.meaning(),
+                Action::Slash { command: Slash::Mode, arguments: mode.to_string() },
+            )
         };
         let current = self.now().standing.mode;
         Ok(Response::from(Menu {
@@ -118,7 +152,7 @@ impl Link {
             Err(DaemonError::refused("name a folder, as in /add-dir ../library"))
         } else if !folder.is_dir() {
             refuse("there is no such folder")
-        } else if folder.starts_with(&config.project.root) {
+        } else if folder.starts_with(self.daemon.tree()) {
             refuse("it is already part of the project")
         } else if real_path(config.dirs.home.clone()).starts_with(&folder)
             || credential_stores(config).into_iter().map(real_path).any(is_or_holds)
@@ -156,7 +190,11 @@ impl Link {
             .map(|grant| (grant, "this session"))
             .chain(lasting.iter().map(|grant| (grant, "always")));
         let choice = |(grant, span): (&Grant, &str)| {
-            Choice::new(grant.to_string(), span, Action::Slash(Slash::Permissions, grant.to_string()))
+            Choice::new(
+                grant.to_string(),
+                span,
+                Action::Slash { command: Slash::Permissions, arguments: grant.to_string() },
+            )
         };
         Ok(match grants.map(choice).collect::<Vec<_>>() {
             none if none.is_empty() && body.is_empty() => {

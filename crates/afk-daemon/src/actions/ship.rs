@@ -10,11 +10,11 @@ use afk_protocol::{
 use afk_session::{Ledger, lineage};
 
 use super::Outcome;
-use crate::{DaemonError, Link, Request};
+use crate::{DaemonError, OpenSession, Request};
 
 const NOTHING: &str = "this session has no change that is not already on the branch";
 
-impl Link {
+impl OpenSession {
     pub(super) async fn preview_ship(&self, arguments: &str) -> Outcome {
         self.require_idle()?;
         let (daemon, position) = (&self.daemon, self.settled_position().await);
@@ -33,9 +33,7 @@ impl Link {
         }
         request.model = self.now().standing.model;
         let submission = daemon.survey(request).await.map_err(|error| match error {
-            DaemonError::NoChecks { .. } => {
-                DaemonError::refused(format!("{error}; name one, as in /ship --check \"npm test\""))
-            }
+            DaemonError::NoChecks { .. } => DaemonError::NoChecksForShip,
             other => other,
         })?;
         let spec = submission.spec;
@@ -107,9 +105,9 @@ impl Link {
             Choice::new(
                 "Ship",
                 "prove it on a clean checkout, then land it",
-                Action::Send(SessionCommand::Do { chore: Chore::Ship(shipment) }),
+                Action::Send { command: SessionCommand::Do { chore: Chore::Ship(shipment) } },
             ),
-            Choice::new("Edit the message", "", Action::Edit(None, reworded)),
+            Choice::new("Edit the message", "", Action::Edit { command: None, message: reworded }),
         ];
         let title = "Ship this session's changes".to_owned();
         Ok(Response::from(Menu { title, body, choices, patch: vec![self.patch(&patch)], ..Menu::default() }))
@@ -158,6 +156,7 @@ fn parse(arguments: &str) -> Result<(Request, &str), DaemonError> {
         }
         rest = after.trim_start();
     }
-    let request = Request { task: rest.to_owned(), onto, gate, land: true, review: false, model: None };
+    let request =
+        Request { task: rest.to_owned(), onto, gate, land: true, review: false, model: None, effort: None };
     Ok((request, &arguments[..arguments.len() - rest.len()]))
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use afk_protocol::{Origin, Reply, ToolSpec};
+use afk_protocol::{Effort, Origin, Reply, ToolSpec};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -20,6 +20,8 @@ struct Body<'a> {
     max_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cache_control: Option<CacheControl>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_effort: Option<Effort>,
     /// OpenAI refuses an empty list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
@@ -112,6 +114,7 @@ pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_
         // Of the models behind this format, only Anthropic's must be asked to cache.
         cache_control: (provider == "openrouter" && model.id.contains("anthropic/"))
             .then_some(CacheControl::Ephemeral),
+        reasoning_effort: model.effort,
         tools: prompt.tools.iter().map(|function| Tool { function }).collect(),
         messages: [system].into_iter().chain(settled.followed_by(recent)).collect(),
     })

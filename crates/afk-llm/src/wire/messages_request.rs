@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use afk_protocol::{Block, CallId, Origin, Reasoning, Reply};
+use afk_protocol::{Block, CallId, Effort, Origin, Reasoning, Reply};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -20,10 +20,17 @@ struct Body<'a> {
     model: &'a str,
     max_tokens: u64,
     stream: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_config: Option<OutputConfig>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     system: [Marked<'a>; 1],
     messages: Vec<Encoded<'a, Turn<'a>>>,
+}
+
+#[derive(Serialize)]
+struct OutputConfig {
+    effort: Effort,
 }
 
 #[derive(Serialize)]
@@ -85,6 +92,7 @@ pub(super) fn body(model: &Model, origin: &Origin, prompt: Prompt<'_>) -> serde_
         model: &model.id,
         max_tokens: model.facts.max_output.unwrap_or(fallback).min(MAX_OUTPUT),
         stream: true,
+        output_config: model.effort.map(|effort| OutputConfig { effort }),
         tools: tools.collect(),
         system: [Marked {
             part: Part::Text { text: prompt.system },

@@ -9,7 +9,7 @@ mod system_prompt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use afk_config::GrantFile;
+use afk_config::{GrantFile, Guidelines};
 use afk_llm::{Client, Model};
 use afk_protocol::{Block, Grant, Limits, PermissionMode, SessionEvent, Stop, ToolResult, ToolSpec, TurnEnd};
 use afk_store::StoreError;
@@ -39,14 +39,14 @@ impl Native {
         Self { client: Mutex::new(client), pipeline, workdir, tools: Pipeline::specs(), purpose }
     }
 
-    /// For the model that the session is set to.
+    /// For the model and effort that the session is set to.
     fn client(&self, session: &Session) -> Result<Arc<Client>, Halt> {
         let mut client = self.client.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(wanted) =
-            session.standing().model.as_ref().filter(|wanted| **wanted != client.model().name)
-        {
-            let config = self.pipeline.config();
-            let model = Model::choose(config, Some(wanted)).map_err(Halt::failed)?;
+        let (config, standing, current) = (self.pipeline.config(), session.standing(), client.model());
+        let name = standing.model.as_ref().unwrap_or(&current.name);
+        let effort = standing.effort.or(config.settings.runtime.effort);
+        if (name, effort) != (&current.name, current.effort) {
+            let model = Model { effort, ..Model::choose(config, Some(name)).map_err(Halt::failed)? };
             *client = Arc::new(Client::new(model, config.settings.limits.model_silence.0));
         }
         Ok(client.clone())
@@ -76,6 +76,7 @@ impl Runtime for Native {
             self.pipeline.workspaces().current().plan(),
             &self.purpose,
             &self.permissions(mode, &[]),
+            &Guidelines::new(&self.pipeline.config().dirs).read().unwrap_or_default(),
         )
     }
 

@@ -33,7 +33,7 @@ pub enum Purpose {
     Ship { base: CommitId, checks: Vec<Check> },
 }
 
-pub(super) fn write(plan: &Plan, purpose: &Purpose, permissions: &str) -> String {
+pub(super) fn write(plan: &Plan, purpose: &Purpose, permissions: &str, guidelines: &str) -> String {
     let (system, today) = (std::env::consts::OS, jiff::Timestamp::now().strftime("%F"));
     let mut paragraphs = vec![
         CONDUCT.to_owned(),
@@ -45,6 +45,10 @@ pub(super) fn write(plan: &Plan, purpose: &Purpose, permissions: &str) -> String
     if let Purpose::Ship { checks, .. } = purpose {
         let commands: Vec<String> = checks.iter().map(|check| format!("\n$ {check}")).collect();
         paragraphs.push(format!("{SHIPPING} The checks are:{}", commands.concat()));
+    }
+    if !guidelines.trim().is_empty() {
+        let lead = "Follow the user's guidelines, unless the project's instructions say otherwise.";
+        paragraphs.push(format!("{lead}\n\n<guidelines>\n{}\n</guidelines>", guidelines.trim()));
     }
     paragraphs.extend(instructions::load(&plan.root, &plan.workdir));
     paragraphs.join("\n\n")

@@ -33,9 +33,16 @@ pub struct Checkout<'a> {
 }
 
 impl<'a> Checkout<'a> {
-    /// Names a checkout in `folder`. The tree is called `name`, as the user's is, since some builds care.
-    pub fn new(mirror: &'a Mirror, folder: PathBuf, name: &Path) -> Self {
+    /// Names a checkout in `folder`. The tree has the same name as the `project`'s root, since some builds care.
+    pub fn new(mirror: &'a Mirror, folder: PathBuf, project: &Path) -> Self {
+        let name = project.file_name().unwrap_or("project".as_ref());
         Self { mirror, root: folder.join("tree").join(name), folder }
+    }
+
+    /// The root of the checkout in `folder`, found from a path inside it.
+    pub fn root_above(folder: &Path, inside: &Path) -> Option<PathBuf> {
+        let trees = folder.join("tree");
+        inside.ancestors().find(|above| above.parent() == Some(&trees)).map(Path::to_owned)
     }
 
     pub fn root(&self) -> &Path {

@@ -32,10 +32,18 @@ pub struct Merge {
 impl Mirror {
     /// Names the mirror. It exists after the first [`Mirror::import`].
     pub fn new(git: Git, config: &Config) -> Self {
-        Self { git, path: config.dirs.data.join("mirrors").join(format!("{}.git", config.project.id)) }
+        Self { git, path: Self::path_of(config) }
     }
 
-    pub fn objects(&self) -> PathBuf {
+    fn path_of(config: &Config) -> PathBuf {
+        config.dirs.data.join("mirrors").join(format!("{}.git", config.project.id))
+    }
+
+    pub fn objects_of(config: &Config) -> PathBuf {
+        Self::path_of(config).join("objects")
+    }
+
+    pub(super) fn objects(&self) -> PathBuf {
         self.path.join("objects")
     }
 

@@ -33,6 +33,13 @@ impl Repository {
         Ok(None)
     }
 
+    /// The local ones, most recently committed to first.
+    pub async fn branches(&self, most: u32) -> Result<Vec<Branch>, WorkspaceError> {
+        let flags = ["--format=%(refname:lstrip=2)", "--sort=-committerdate", &format!("--count={most}")];
+        let names = self.command("for-each-ref").args(flags).arg("refs/heads").line().await?;
+        Ok(names.lines().map(Branch::new).collect())
+    }
+
     /// `None` when HEAD is detached.
     pub async fn current_branch(&self) -> Result<Option<Branch>, WorkspaceError> {
         self.symbolic("HEAD", "refs/heads/").await
@@ -104,6 +111,16 @@ impl Repository {
         let reason = "it uses Git LFS or git-crypt, whose filters afk does not run, so a commit would \
             store files wrongly";
         Ok(filtered.answer().await?.map(|_| reason))
+    }
+
+    /// A file as it is committed on the branch.
+    pub async fn read(&self, branch: &Branch, path: &str) -> Result<Option<Vec<u8>>, WorkspaceError> {
+        let shown = self
+            .command("cat-file")
+            .args(["blob", &format!("{}:{path}", branch.full_ref())])
+            .output()
+            .await?;
+        Ok(shown.status.success().then_some(shown.stdout))
     }
 
     pub async fn has_submodules(&self, tip: &CommitId) -> Result<bool, WorkspaceError> {

@@ -9,7 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use afk_config::Config;
-use afk_protocol::{CommitId, FileChange, FileEdit, Identity, TreeId, Version};
+use afk_protocol::{CommitId, FileChange, FileEdit, Identity, ProjectId, TreeId, Version};
 use tokio::sync::OnceCell;
 
 use super::index::{GitPath, Index, as_path};
@@ -22,6 +22,7 @@ use crate::WorkspaceError;
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_NEW_FILES: usize = 1_000_000;
 const MAX_NEW_BYTES: u64 = 4 << 30;
+const CHECKOUT_INDEXES: &str = "checkout-index";
 const AS_THEY_ARE: &str = "* -text -eol -filter -ident -working-tree-encoding\n";
 
 /// Edits of different files, which can be applied together.
@@ -30,13 +31,20 @@ pub type Step = Vec<FileEdit>;
 pub struct Snapshots {
     store: Mirror,
     root: PathBuf,
+    /// The last snapshot's, which spares the next from reading every file.
+    index: PathBuf,
     is_ready: OnceCell<()>,
 }
 
 impl Snapshots {
-    pub fn new(git: Git, config: &Config) -> Self {
+    /// `root` is the project's, or that of a checkout of it.
+    pub fn new(git: Git, config: &Config, root: &Path) -> Self {
         let path = Self::folder(&config.dirs.data).join(format!("{}.git", config.project.id));
-        Self { store: Mirror { git, path }, root: config.project.root.clone(), is_ready: OnceCell::new() }
+        let index = match root == config.project.root {
+            true => path.join("index"),
+            false => path.join(CHECKOUT_INDEXES).with_extension(ProjectId::of(root).as_str()),
+        };
+        Self { store: Mirror { git, path }, root: root.to_owned(), index, is_ready: OnceCell::new() }
     }
 
     /// Holds a repository for each project, named by the project's id.
@@ -66,9 +74,9 @@ impl Snapshots {
     /// Every file that git does not ignore, but for very large ones.
     pub async fn take(&self) -> Result<TreeId, WorkspaceError> {
         self.is_ready.get_or_try_init(|| self.prepare()).await?;
-        let (store, root, kept) = (&self.store, &self.root, self.store.path.join("index"));
+        let (store, root, kept) = (&self.store, &self.root, &self.index);
         let index = match kept.exists() {
-            true => Index::copy_of(&kept, &store.path, store, root)?,
+            true => Index::copy_of(kept, &store.path, store, root)?,
             false => Index::of(None, store, root).await?,
         };
         let users = git_dirs(root)
@@ -81,7 +89,7 @@ impl Snapshots {
             index.remove(&oversized).await?;
             tree = index.write_tree().await?;
         }
-        index.keep_as(&kept).map(|()| tree)
+        index.keep_as(kept).map(|()| tree)
     }
 
     /// Moves the files that cannot be stored to `left_out`.
@@ -107,8 +115,7 @@ impl Snapshots {
 
     /// The paths that may have changed since the last snapshot. This reads no file.
     pub async fn touched(&self) -> Result<Vec<PathBuf>, WorkspaceError> {
-        let index =
-            Index::copy_of(&self.store.path.join("index"), &self.store.path, &self.store, &self.root)?;
+        let index = Index::copy_of(&self.index, &self.store.path, &self.store, &self.root)?;
         let (changed, new) = tokio::try_join!(
             index.list("diff-files", &["--name-only", "--ignore-submodules=all"]),
             index.list("ls-files", &["--others", "--exclude-standard"]),
@@ -281,6 +288,11 @@ impl Snapshots {
             let refs: String = present.map(|tree| format!("{tree} refs/snapshots/{tree}\n")).collect();
             let file = store.path.join("packed-refs");
             fs::write(&file, refs).map_err(WorkspaceError::io(&file))?;
+            // Git does not know these, and may prune what they name.
+            let files = fs::read_dir(&store.path).into_iter().flatten().flatten().map(|entry| entry.path());
+            for index in files.filter(|path| path.file_stem().is_some_and(|stem| stem == CHECKOUT_INDEXES)) {
+                fs::remove_file(&index).map_err(WorkspaceError::io(&index))?;
+            }
             let expiry = if grace == 0 { "now".to_owned() } else { format!("{grace}.seconds.ago") };
             store.command("gc").args(["--quiet", &format!("--prune={expiry}")]).run().await?;
         }

@@ -89,7 +89,13 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let message = has_message.then_some(UserMessage { text, attachments, key: None });
     let ended = daemon
         .chat(
-            Chat { session, message, model: flags.agent.model.clone(), mode: flags.permission_mode },
+            Chat {
+                session,
+                message,
+                model: flags.agent.model.clone(),
+                effort: flags.agent.effort,
+                mode: flags.permission_mode,
+            },
             signals.stop.clone(),
         )
         .await;

@@ -84,9 +84,9 @@ pub(crate) async fn run(Args { prompt, session }: Args, context: &Context) -> Re
     }
     let first = match (prompt.join(" "), session.wants_picker()) {
         (text, wants_picker) if text.trim().is_empty() => {
-            wants_picker.then(|| Action::Slash(Slash::Resume, String::new()))
+            wants_picker.then(|| Action::Slash { command: Slash::Resume, arguments: String::new() })
         }
-        (text, false) => Some(Action::Submit(UserMessage::new(text), Delivery::Now)),
+        (text, false) => Some(Action::Submit { message: UserMessage::new(text), delivery: Delivery::Now }),
         (_, true) => {
             return Err(Failure::usage("with a first message, --resume needs a session's name or id"));
         }
@@ -100,7 +100,9 @@ pub(crate) async fn run(Args { prompt, session }: Args, context: &Context) -> Re
     let opening = Opening {
         session: session.continuation(),
         model: session.agent.model,
+        effort: session.agent.effort,
         mode: session.permission_mode,
+        yields: false,
     };
     let ending = afk_tui::run(&daemon, opening, first).await.map_err(|error| match error {
         ReplError::Daemon(error) => error.into(),

@@ -1,5 +1,6 @@
-use afk_line::Run;
+use afk_line::{Report, Run};
 use afk_protocol::text::{age, cost, one_line};
+use afk_store::RunFilter;
 
 use crate::driving::observe;
 use crate::ui::{self, report};
@@ -20,7 +21,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let store = context.store().await?;
     let project = if args.all { None } else { Some(context.project()?.id) };
     let mut runs = Vec::new();
-    for id in store.recent_runs(project.as_ref(), args.limit).await? {
+    for id in store.runs(RunFilter { project: project.as_ref(), ..RunFilter::default() }, args.limit).await? {
         if let Some(mut run) = Run::load(&store, &id).await? {
             let is_active = observe(&store, &mut run).await?;
             runs.push((run, is_active));
@@ -28,7 +29,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     }
 
     if context.json {
-        ui::json(&runs.iter().map(|(run, is_active)| report::to_json(run, *is_active)).collect::<Vec<_>>());
+        ui::json(&runs.iter().map(|(run, is_active)| Report::of(run, *is_active)).collect::<Vec<_>>());
     } else if runs.is_empty() {
         ui::note("No runs yet. Start one with `afk ship TASK --check COMMAND`.");
     } else {

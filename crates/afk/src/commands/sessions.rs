@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use afk_daemon::export::{self, Format};
-use afk_daemon::find_session;
-use afk_protocol::SessionEvent;
+use afk_daemon::{find_session, removal};
+use afk_protocol::Status;
 use afk_protocol::text::{age, cost, count, one_line};
-use afk_store::{Among, Listing, Passage, Resource, SessionFilter, Shelf, Store, Stretch};
+use afk_store::{Among, Listing, SessionFilter, Shelf, Store};
 use dialoguer::Confirm;
 use dialoguer::theme::ColorfulTheme;
 use serde_json::{Value, json};
@@ -79,7 +79,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let (store, project) = (context.store().await?, context.project()?.id);
     let among = if args.all { Among::All } else { Among::Project(&project) };
     let shelf = if args.archived { Some(Shelf::Archived) } else { (!args.all).then_some(Shelf::Current) };
-    let filter = SessionFilter { among, shelf, words: "", most: args.limit };
+    let filter = SessionFilter { among, shelf, ..SessionFilter::default() };
     let find = async |names: Names| {
         let mut found: Vec<Listing> = Vec::new();
         for name in names.sessions {
@@ -93,12 +93,13 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     };
 
     match args.action.unwrap_or(Action::List) {
-        Action::List => list(context, &store, filter).await?,
+        Action::List => list(context, &store, filter, args.limit).await?,
         Action::Search { words } => {
             list(
                 context,
                 &store,
                 SessionFilter { words: &words.join(" "), shelf: shelf.filter(|_| args.archived), ..filter },
+                args.limit,
             )
             .await?;
         }
@@ -106,7 +107,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
             let listing = match session {
                 Some(name) => find_session(&store, &project, &name).await?,
                 None => store
-                    .sessions(filter)
+                    .sessions(filter, 1)
                     .await?
                     .into_iter()
                     .next()
@@ -133,14 +134,16 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
 }
 
 fn to_json(listing: &Listing) -> Value {
-    let mut document = export::summary(&listing.entry.id, &listing.standing);
+    let mut document = export::summary(&listing.entry.id, &listing.status.standing);
     document["archived"] = json!(listing.shelf == Shelf::Archived);
     document
 }
 
-async fn list(context: &Context, store: &Store, filter: SessionFilter<'_>) -> Result<(), Failure> {
-    let listings = store.sessions(filter).await?;
-    let matches = matches(store, &listings, filter.words).await?;
+async fn list(context: &Context, store: &Store, filter: SessionFilter<'_>, most: u32) -> Result<(), Failure> {
+    let listings = store.sessions(filter, most).await?;
+    let mut snippets = store.snippets(&listings, filter.words).await?;
+    let matches: Vec<Option<String>> =
+        listings.iter().map(|listing| snippets.remove(&listing.entry.id)).collect();
     if context.json {
         let document = |(listing, found): (&Listing, &Option<String>)| {
             let mut document = to_json(listing);
@@ -155,7 +158,10 @@ async fn list(context: &Context, store: &Store, filter: SessionFilter<'_>) -> Re
         let room = usize::from(console::Term::stdout().size_checked().map_or(160, |(_, columns)| columns))
             .saturating_sub(42)
             .max(30);
-        let row = |(Listing { entry, shelf, standing }, found): (&Listing, &Option<String>)| {
+        let row = |(Listing { entry, shelf, status: Status { standing, .. } }, found): (
+            &Listing,
+            &Option<String>,
+        )| {
             let folder = standing
                 .workspace
                 .as_ref()
@@ -184,21 +190,6 @@ async fn list(context: &Context, store: &Store, filter: SessionFilter<'_>) -> Re
     Ok(())
 }
 
-/// For each session, the words around the first place where the search was said.
-async fn matches(store: &Store, listings: &[Listing], words: &str) -> Result<Vec<Option<String>>, Failure> {
-    let ids: Vec<_> = listings.iter().map(|listing| listing.entry.id.clone()).collect();
-    let mut matches = vec![None; ids.len()];
-    for (id, seq) in store.first_matches(&ids, words).await? {
-        let record = store
-            .last_event::<SessionEvent>(Resource::Session(&id), Stretch::after(seq - 1).through(seq))
-            .await?;
-        if let Some(place) = ids.iter().position(|other| *other == id) {
-            matches[place] = record.as_ref().and_then(Passage::of).map(|passage| passage.around(words));
-        }
-    }
-    Ok(matches)
-}
-
 async fn shelve(
     context: &Context,
     store: &Store,
@@ -225,18 +216,8 @@ async fn delete(context: &Context, store: &Store, listings: Vec<Listing>) -> Res
             return Err(Failure::new("nothing was deleted"));
         }
     }
-    let mut leases = Vec::new();
-    for Listing { entry, .. } in &listings {
-        let is_open = |_| {
-            Failure::new(format!("the session {} is open, so nothing was deleted", entry.id))
-                .hint("close it first")
-        };
-        leases.push(store.try_lease(Resource::Session(&entry.id)).await?.map_err(is_open)?);
-    }
-    for (Listing { entry, .. }, lease) in listings.iter().zip(leases) {
-        if store.delete_session(&entry.id, lease).await? {
-            ui::warn(&format!("the part of {} that a fork shares stays until the fork is deleted", entry.id));
-        }
+    for id in removal::delete(store, &context.dirs, &listings).await? {
+        ui::warn(&format!("the part of {id} that a fork shares stays until the fork is deleted"));
     }
     report(context, "Deleted", &listings);
     if !context.json {
@@ -246,7 +227,7 @@ async fn delete(context: &Context, store: &Store, listings: Vec<Listing>) -> Res
 }
 
 fn describe(listing: &Listing) -> String {
-    format!("{} {}", listing.entry.id, one_line(listing.standing.label(), 60))
+    format!("{} {}", listing.entry.id, one_line(listing.status.standing.label(), 60))
 }
 
 fn report(context: &Context, verb: &str, listings: &[Listing]) {

@@ -50,14 +50,16 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
         land: !args.no_land,
         review: args.review,
         model: args.agent.model.clone(),
+        effort: args.agent.effort,
     };
     let mut config = context.config()?;
     args.agent.apply(&mut config.settings);
     config.settings.limits.check_time = args.check_time.unwrap_or(config.settings.limits.check_time);
 
     let driver = Driver::new(context, config, &context.store().await?)?;
-    let submission = driver.coordinator.daemon().survey(request).await?;
-    let id = driver.coordinator.submit(submission.spec.clone()).await?;
+    let submission = driver.daemon.survey(request).await?;
+    let id = RunId::random();
+    driver.coordinator.submit(&id, submission.spec.clone()).await?;
     announce(&id, &submission);
     driver.drive(&id).await
 }

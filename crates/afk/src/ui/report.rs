@@ -1,11 +1,10 @@
 //! Where a run stands, as a summary for people and as JSON.
 
-use afk_line::Run;
+use afk_line::{Report, Run};
 use afk_protocol::text::{cost, count, duration, one_line, plain, usage};
 use afk_protocol::{CheckResult, FileChange, Stage};
 use console::StyledObject;
 use jiff::Timestamp;
-use serde_json::{Value, json};
 
 use super::{field, out, style};
 
@@ -14,7 +13,7 @@ const FILES_SHOWN: usize = 12;
 /// `is_active` says whether some process is driving the run now.
 pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
     if as_json {
-        return super::json(&to_json(run, is_active));
+        return super::json(&Report::of(run, is_active));
     }
     let mut lines = vec![format!("{} {}", state(run, is_active).bold(), headline(run))];
     lines.extend(
@@ -38,48 +37,6 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
     lines.push(field("cost", format!("{}; {}", cost(run.spend.cost_usd), usage(&run.spend))));
     lines.extend(next_step(run, is_active).map(|step| field("next", step)));
     out(lines.join("\n"));
-}
-
-pub(crate) fn to_json(run: &Run, is_active: bool) -> Value {
-    let candidate = run.candidate.as_ref().filter(|candidate| !candidate.files.is_empty());
-    let (commit, branch) = match &run.stage {
-        Stage::Shipped { commit } => (Some(commit), Some(&run.spec.target)),
-        Stage::Proven { commit, branch } => (Some(commit), Some(branch)),
-        _ => (None, None),
-    };
-    let check = |result: &CheckResult| {
-        json!({
-            "command": result.command,
-            "passed": result.exit.is_success(),
-            "exit": result.exit,
-            "durationMs": result.duration_ms,
-        })
-    };
-    json!({
-        "runId": run.id,
-        "state": run.stage.name(),
-        "commit": commit,
-        "branch": branch,
-        "reason": run.stage.reason(),
-        "question": run.stage.reason().filter(|_| is_question(run)),
-        "active": is_active,
-        "task": run.spec.task,
-        "project": run.spec.root.to_string_lossy(),
-        "target": run.spec.target,
-        "base": run.base(),
-        "candidate": candidate.map(|candidate| &candidate.commit),
-        "files": candidate.map_or(&[][..], |candidate| &candidate.files),
-        "checks": run.current_proof().iter().flat_map(|proof| proof.results()).map(check).collect::<Vec<_>>(),
-        "repairs": run.repairs,
-        "sessionId": run.spec.session,
-        "model": run.model,
-        "steps": run.spend.steps,
-        "usage": run.spend.usage,
-        "costUsd": run.spend.cost_usd,
-        "timeMs": run.time_ms,
-        "createdAt": run.created_at,
-        "updatedAt": run.updated_at,
-    })
 }
 
 /// Colour means state: green is done, red has failed, yellow needs a person.

@@ -1,4 +1,4 @@
-//! A front end's line to one session.
+//! A session as a front end has it open.
 //!
 //! Commands go through the session's inbox, and events come back to an observer. That is the same whether this
 //! process holds the session or follows another that does.
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use afk_config::Config;
 use afk_llm::Facts;
 use afk_protocol::{
-    Observer, PermissionMode, Position, Record, SessionCommand, SessionEvent, SessionId, Status,
+    Effort, Observer, PermissionMode, Position, Record, SessionCommand, SessionEvent, SessionId, Status,
 };
 use afk_session::{Purpose, lineage};
 use afk_store::{Listing, Resource, SessionEntry};
@@ -29,10 +29,13 @@ pub struct Opening {
     pub session: Continuation,
     /// These overrule both the settings and what the session last had.
     pub model: Option<String>,
+    pub effort: Option<Effort>,
     pub mode: Option<PermissionMode>,
+    /// No person is in front of this process, so it lets go of an idle session when another asks.
+    pub yields: bool,
 }
 
-pub struct Link {
+pub struct OpenSession {
     pub(crate) daemon: LocalDaemon,
     pub(crate) entry: SessionEntry,
     pub(crate) workdir: PathBuf,
@@ -46,26 +49,28 @@ pub struct Link {
 
 impl LocalDaemon {
     /// A session of another project is opened with that project's settings.
-    pub async fn open(&self, opening: Opening, observer: Observer) -> Result<Link, DaemonError> {
+    pub async fn open(&self, opening: Opening, observer: Observer) -> Result<OpenSession, DaemonError> {
         let (listing, name) = self.find(opening.session).await?;
-        let workdir = listing.standing.workspace.unwrap_or_else(|| self.config.project.workdir.clone());
-        let mut daemon = Self { observer, ..self.clone() };
+        let standing = listing.status.standing;
+        let workdir = standing.workspace.unwrap_or_else(|| self.config.project.workdir.clone());
+        let mut daemon = Self { observer, ..self.working_in(&workdir) };
         if !workdir.is_dir() {
             return Err(DaemonError::refused(format!(
                 "that session's folder, {}, is gone",
                 workdir.display()
             )));
         } else if listing.entry.project != self.config.project.id {
-            daemon.config = Arc::new(Config::load(self.config.env.clone(), &workdir, &workdir)?);
+            let folder = if daemon.checkout.is_some() { &listing.entry.root } else { &workdir };
+            daemon.config = Arc::new(Config::load(self.config.env.clone(), folder, folder)?);
         }
 
         // A key that has gone since must not lock the user out of their session.
-        let model = match (opening.model, listing.standing.model) {
+        let model = match (opening.model, standing.model) {
             (Some(wanted), _) => daemon.model(Some(&wanted))?,
             (None, last) => daemon.model(last.as_deref()).or_else(|_| daemon.model(None))?,
         };
         // Only plan mode is inherited, so that resuming cannot turn the sandbox off unasked.
-        let inherited = Some(listing.standing.mode).filter(|mode| *mode == PermissionMode::Plan);
+        let inherited = Some(standing.mode).filter(|mode| *mode == PermissionMode::Plan);
         let mode = opening.mode.or(inherited).unwrap_or(daemon.config.settings.permission_mode);
 
         let (cancel, (reports, status)) = (CancellationToken::new(), watch::channel(Status::default()));
@@ -76,6 +81,8 @@ impl LocalDaemon {
             agent,
             entry: entry.clone(),
             model: model_name,
+            effort: opening.effort,
+            yields: opening.yields,
             mode,
             name,
             reports,
@@ -87,11 +94,11 @@ impl LocalDaemon {
         let (is_following, paths) =
             (matches!(seat, Seat::Following(..)), Paths::new(workdir.clone(), daemon.config.dirs.clone()));
         let host = Mutex::new(Some(tokio::spawn(host.run(seat))));
-        Ok(Link { daemon, entry, workdir, status, opened_at, is_following, paths, cancel, host })
+        Ok(OpenSession { daemon, entry, workdir, status, opened_at, is_following, paths, cancel, host })
     }
 }
 
-impl Link {
+impl OpenSession {
     pub fn id(&self) -> &SessionId {
         &self.entry.id
     }
@@ -109,9 +116,14 @@ impl Link {
         self.is_following
     }
 
-    /// It closes when the session can no longer be reached, and [`Link::close`] then says why.
+    /// It closes when the session can no longer be reached, and [`OpenSession::close`] then says why.
     pub fn status(&self) -> watch::Receiver<Status> {
         self.status.clone()
+    }
+
+    /// Whether it has let go of the session, or is about to.
+    pub(crate) fn is_closing(&self) -> bool {
+        self.cancel.is_cancelled() || self.status.has_changed().is_err()
     }
 
     pub(crate) fn now(&self) -> Status {
@@ -132,21 +144,22 @@ impl Link {
     }
 
     pub fn facts(&self, model: &str) -> Facts {
-        Facts::of(model, self.config().settings.models.get(model))
+        self.daemon.facts(model)
     }
 
     pub async fn send(&self, command: SessionCommand) -> Result<(), DaemonError> {
         Ok(self.daemon.store.post(Resource::Session(self.id()), &command).await?)
     }
 
-    /// The last event that [`Link::recap`] covers.
+    /// The last event that [`OpenSession::recap`] covers.
     pub fn opened_at(&self) -> u64 {
         self.opened_at.seq
     }
 
     /// The end of the conversation as it was when the session was opened.
     pub async fn recap(&self) -> Result<Vec<Record<SessionEvent>>, DaemonError> {
-        Ok(lineage::tail(&self.daemon.store, &self.opened_at, RECAP_EVENTS, &[]).await?)
+        let tail = lineage::tail(&self.daemon.store, &self.opened_at, RECAP_EVENTS, &[]).await?;
+        Ok(tail.events.into_iter().map(|(_, record)| record).collect())
     }
 
     /// What has been typed in this project, newest first.
@@ -163,14 +176,21 @@ impl Link {
     pub async fn open_next(&self, id: Option<SessionId>, observer: Observer) -> Result<Self, DaemonError> {
         let standing = self.now().standing;
         let opening = match id {
-            None => Opening { session: Continuation::New, model: standing.model, mode: Some(standing.mode) },
+            None => Opening {
+                session: Continuation::New,
+                model: standing.model,
+                effort: standing.effort,
+                mode: Some(standing.mode),
+                yields: false,
+            },
             Some(id) => {
                 let other = self.daemon.store.session(&id).await?;
                 let stays = |other: &Listing| {
-                    other.entry.project == self.entry.project && other.standing.mode != PermissionMode::Plan
+                    other.entry.project == self.entry.project
+                        && other.status.standing.mode != PermissionMode::Plan
                 };
                 let mode = other.filter(stays).map(|_| standing.mode);
-                Opening { session: Continuation::Named(id.to_string()), model: None, mode }
+                Opening { session: Continuation::Exactly(id), model: None, effort: None, mode, yields: false }
             }
         };
         self.daemon.open(opening, observer).await

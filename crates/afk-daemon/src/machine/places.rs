@@ -1,0 +1,116 @@
+//! Projects and folders over the link.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use afk_config::{PROJECT_SETTINGS, Settings, TrustFile, Withheld};
+use afk_link::{Code, Folder, Folders, Outcome, Places, Setup, Untrusted};
+use afk_protocol::{Branch, Check, Gate, ProjectId};
+use afk_store::{KnownProject, Outlay};
+use async_trait::async_trait;
+use jiff::Timestamp;
+
+use super::settings::agent_defaults;
+use super::{Machine, problem};
+use crate::{DaemonError, LocalDaemon};
+
+const MOST_FOLDERS: usize = 2_000;
+const MOST_BRANCHES: u32 = 200;
+
+fn text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+fn untrusted(setting: &Withheld) -> Untrusted {
+    Untrusted { key: setting.key.clone(), value: setting.value.clone(), was: setting.was.clone() }
+}
+
+/// The default branch, the others, and the gate that is committed there. It reads the user's repository only.
+async fn survey(daemon: &LocalDaemon) -> Result<(Option<Branch>, Vec<Branch>, Gate), DaemonError> {
+    let (repository, _) = daemon.repositories()?;
+    let (branch, branches) =
+        tokio::try_join!(repository.default_branch(), repository.branches(MOST_BRANCHES))?;
+    let mut gate = Gate::default();
+    if let Some(branch) = &branch
+        && let Some(bytes) = repository.read(branch, PROJECT_SETTINGS).await?
+    {
+        gate = Settings::from_bytes(Path::new(&format!("{branch}:{PROJECT_SETTINGS}")), &bytes)?.gate();
+    }
+    Ok((branch, branches, gate))
+}
+
+#[async_trait]
+impl Places for Machine {
+    fn home(&self) -> PathBuf {
+        self.around.dirs.home.clone()
+    }
+
+    async fn projects(&self) -> Outcome<Vec<KnownProject>> {
+        Ok(self.store.projects().await?)
+    }
+
+    async fn forget_project(&self, id: &ProjectId) -> Outcome<()> {
+        Ok(self.store.forget_project(id).await?)
+    }
+
+    async fn spending(&self, since: Timestamp) -> Outcome<Vec<Outlay>> {
+        Ok(self.store.spending(since).await?)
+    }
+
+    async fn folders(&self, path: &Path) -> Outcome<Folders> {
+        let named = self.locate(path);
+        let unreadable = |error| Code::NotFound.because(format!("cannot open {}: {error}", named.display()));
+        let path = named.canonicalize().map_err(unreadable)?;
+        let folder = |entry: fs::DirEntry| {
+            let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+            let is_listed = !name.starts_with('.') && path.is_dir();
+            is_listed.then(|| Folder { name, path: text(&path), is_repository: path.join(".git").exists() })
+        };
+        let entries = fs::read_dir(&path).map_err(unreadable)?.flatten();
+        let mut folders: Vec<Folder> = entries.filter_map(folder).take(MOST_FOLDERS).collect();
+        folders.sort_by_cached_key(|folder| folder.name.to_lowercase());
+        Ok(Folders { path: text(&path), parent: path.parent().map(text), folders })
+    }
+
+    async fn setup(&self, path: &Path) -> Outcome<Setup> {
+        let daemon = self.daemon(path)?;
+        let (config, project) = (&daemon.config, &daemon.config.project);
+        let (is_repository, mut warnings) = (project.root.join(".git").exists(), config.warnings.clone());
+        let surveyed = if is_repository { survey(&daemon).await } else { Ok(Default::default()) };
+        let (branch, branches, gate) =
+            surveyed.inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
+        if project.holds_home {
+            warnings
+                .push("in your home folder itself, the agent cannot add files or see dot-files".to_owned());
+        }
+        let (gate, mut agent) = (gate.or(config.user_gate.clone()), agent_defaults(config));
+        agent.chosen.model = daemon.model(None).ok().map(|model| model.name);
+        Ok(Setup {
+            project_id: project.id.clone(),
+            root: text(&project.root),
+            workdir: text(&project.workdir),
+            name: text(project.root.file_name().map_or(&project.root, Path::new)),
+            is_repository,
+            branch,
+            branches,
+            install: gate.install.iter().map(Check::to_string).collect(),
+            checks: gate.checks.iter().map(Check::to_string).collect(),
+            agent,
+            untrusted: config.withheld.iter().map(untrusted).collect(),
+            warnings,
+        })
+    }
+
+    async fn trust(&self, path: &Path, seen: Vec<Untrusted>) -> Outcome<()> {
+        let config = self.daemon(path)?.config;
+        let is_same = |(now, seen): (&Withheld, &Untrusted)| now.key == seen.key && now.value == seen.value;
+        if config.withheld.len() != seen.len() || !config.withheld.iter().zip(&seen).all(is_same) {
+            return Err(Code::Conflict.because("the project's settings have changed since you looked"));
+        }
+        if !seen.is_empty() {
+            TrustFile::new(&config.dirs).grant(&config.project.root, &config.withheld).map_err(problem)?;
+            self.hosted.outdate();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! The projects on a machine, and what starting work in one would mean.
+
+use std::path::{Path, PathBuf};
+
+use afk_protocol::{Branch, ProjectId};
+use afk_store::{KnownProject, Outlay};
+use async_trait::async_trait;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{AgentDefaults, Outcome};
+
+#[async_trait]
+pub trait Places {
+    fn home(&self) -> PathBuf;
+
+    async fn projects(&self) -> Outcome<Vec<KnownProject>>;
+
+    async fn forget_project(&self, id: &ProjectId) -> Outcome<()>;
+
+    async fn spending(&self, since: Timestamp) -> Outcome<Vec<Outlay>>;
+
+    /// A relative path starts at the folder that the daemon was started for.
+    async fn folders(&self, path: &Path) -> Outcome<Folders>;
+
+    /// Changes nothing.
+    async fn setup(&self, path: &Path) -> Outcome<Setup>;
+
+    /// Refused unless `seen` is exactly what waits for trust.
+    async fn trust(&self, path: &Path, seen: Vec<Untrusted>) -> Outcome<()>;
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Folders {
+    pub path: String,
+    pub parent: Option<String>,
+    pub folders: Vec<Folder>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Folder {
+    pub name: String,
+    pub path: String,
+    pub is_repository: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Setup {
+    pub project_id: ProjectId,
+    pub root: String,
+    pub workdir: String,
+    pub name: String,
+    pub is_repository: bool,
+    /// Where a run lands unless it is told otherwise.
+    pub branch: Option<Branch>,
+    pub branches: Vec<Branch>,
+    /// The gate, as that branch or else the user's settings have it.
+    pub install: Vec<String>,
+    pub checks: Vec<String>,
+    #[serde(flatten)]
+    pub agent: AgentDefaults,
+    pub untrusted: Vec<Untrusted>,
+    pub warnings: Vec<String>,
+}
+
+/// A setting that the project asks for, and does not get until it is trusted.
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Untrusted {
+    pub key: String,
+    pub value: Value,
+    /// The different value that was trusted before.
+    pub was: Option<Value>,
+}

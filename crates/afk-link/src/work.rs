@@ -1,0 +1,54 @@
+//! The daemon's share in a run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use afk_line::{Daemon, Run};
+use afk_protocol::{Attachment, Branch, Check, Effort, RunCommand, RunSpec};
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Changes, Outcome};
+
+#[async_trait]
+pub trait Work {
+    /// Settles all that a run needs, before anything is spent on it.
+    async fn survey(&self, new: NewRun) -> Outcome<RunSpec>;
+
+    /// A person's command as it may be stored: with secrets masked, and any model known to be usable.
+    async fn screen(&self, run: &Run, command: RunCommand) -> Outcome<RunCommand>;
+
+    /// What takes the steps of a project's runs. One that `only_ends` them is given whatever has become of the project.
+    async fn worker(&self, root: &Path, only_ends: bool) -> Outcome<Arc<dyn Daemon>>;
+
+    /// As they are now, even while the agent is at work.
+    async fn run_changes(&self, run: &Run) -> Outcome<Changes>;
+
+    /// Puts the run's work on a new branch of the user's repository.
+    async fn branch(&self, run: &Run) -> Outcome<Branch>;
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewRun {
+    /// A folder of the project.
+    pub path: PathBuf,
+    pub task: String,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+    /// The branch to start from and land on.
+    pub onto: Option<Branch>,
+    /// These replace the ones in that branch's settings.
+    #[serde(default)]
+    pub install: Vec<Check>,
+    #[serde(default)]
+    pub checks: Vec<Check>,
+    /// False leaves the proven change on a new branch.
+    pub land: Option<bool>,
+    /// True waits for approval once the change is proven.
+    #[serde(default)]
+    pub review: bool,
+}

@@ -1,0 +1,141 @@
+//! Wiring the hub to this machine's daemon, for every command that serves the console.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+
+use afk_daemon::{Machine, Surroundings};
+use afk_hub::{Addresses, Asset, Pairing, Parts};
+use afk_store::{Lease, Resource, Store};
+use rustix::process::{Resource as Limited, Rlimit, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use url::Url;
+
+use crate::cli::AgentFlags;
+use crate::signals::Signals;
+use crate::{Context, Exit, Failure, ui};
+
+const ADDRESSES: &str = "addresses";
+/// Each session and each browser tab takes a few. macOS allows no more, and starts a process with 256.
+const OPEN_FILES: u64 = 10_240;
+
+#[derive(clap::Args)]
+pub(crate) struct Listening {
+    /// 0 takes any that is free
+    #[arg(long, short, default_value_t = 4321)]
+    port: u16,
+
+    /// The address to listen on; 0.0.0.0 for all of this machine's
+    #[arg(long, default_value = "127.0.0.1", num_args = 0..=1, default_missing_value = "0.0.0.0")]
+    host: String,
+
+    /// Where a tunnel or a proxy makes the console reachable
+    #[arg(long, value_name = "URL", value_parser = public_url)]
+    public_url: Option<Url>,
+
+    #[command(flatten)]
+    agent: AgentFlags,
+}
+
+fn public_url(text: &str) -> Result<Url, &'static str> {
+    let is_bare = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.as_str() == url.origin().ascii_serialization() + "/"
+    };
+    Url::parse(text).ok().filter(is_bare).ok_or("write it as https://NAME, with no path")
+}
+
+/// One hub at a time serves a store.
+pub(crate) enum Seat {
+    Ours(Box<Server>),
+    Taken(Addresses),
+}
+
+pub(crate) struct Server {
+    pub token: String,
+    addresses: Addresses,
+    listener: TcpListener,
+    lease: Lease,
+    store: Store,
+    around: Surroundings,
+    signals: Signals,
+}
+
+pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening) -> Result<Seat, Failure> {
+    let Ok(lease) = store.try_lease(Resource::Hub).await? else {
+        let addresses = store.hub_setting(ADDRESSES).await?;
+        return addresses.map(Seat::Taken).ok_or_else(|| Failure::new("another `afk web` is just starting"));
+    };
+    let Listening { port, host, public_url, agent } = flags;
+    let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).await.map_err(|error| {
+        let failure = Failure::new(format!("cannot listen on {host}, port {port}: {error}"));
+        if error.kind() == ErrorKind::AddrInUse {
+            failure.hint("choose another with --port")
+        } else {
+            failure
+        }
+    })?;
+    let addresses = Addresses::new(listener.local_addr()?, &host, public_url).map_err(Failure::usage)?;
+    store.set_hub_setting(ADDRESSES, &addresses).await?;
+    let around = Surroundings {
+        env: context.env.clone(),
+        dirs: context.dirs.clone(),
+        workspace: context.project()?.workdir,
+        afk: context.own_program()?,
+        adjust: Box::new(move |settings| {
+            agent.apply(settings);
+            settings.runtime.model = agent.model.clone().or(settings.runtime.model.take());
+            settings.runtime.effort = agent.effort.or(settings.runtime.effort);
+        }),
+    };
+    let (token, store, signals) = (afk_hub::new_token()?, store.clone(), Signals::listen()?);
+    Ok(Seat::Ours(Box::new(Server { token, addresses, listener, lease, store, around, signals })))
+}
+
+/// A link to the page that signs one browser in. It is safe on a command line, where others may see it later.
+pub(crate) async fn way_in(store: &Store, page: &Url) -> Result<String, Failure> {
+    Ok(Pairing::new(store, Some(page)).await?.url.unwrap_or_default())
+}
+
+impl Seat {
+    pub(crate) fn addresses(&self) -> &Addresses {
+        match self {
+            Self::Ours(server) => &server.addresses,
+            Self::Taken(addresses) => addresses,
+        }
+    }
+
+    /// Returns at once if another process serves.
+    pub(crate) async fn serve(self) -> Result<Exit, Failure> {
+        let Self::Ours(server) = self else { return Ok(Exit::Done) };
+        let Server { token, addresses, listener, lease, store, around, signals } = *server;
+        let Rlimit { current, maximum } = getrlimit(Limited::Nofile);
+        let wanted = current.map(|current| current.max(OPEN_FILES.min(maximum.unwrap_or(u64::MAX))));
+        let _ = setrlimit(Limited::Nofile, Rlimit { current: wanted, maximum });
+
+        let tidings = store.tidings().await?;
+        let machine = Machine::new(around, store.clone(), tidings.clone());
+        machine.take_up().await?;
+        let console =
+            |path: &str| afk_console::file(path).map(|(bytes, media_type)| Asset { bytes, media_type });
+        let parts = Parts {
+            store,
+            tidings,
+            link: Arc::new(machine.clone()),
+            addresses,
+            token,
+            console,
+            warn: ui::warn,
+        };
+        let serve = async {
+            let served = afk_hub::serve(listener, parts, signals.stop.clone()).await;
+            signals.stop.cancel();
+            served
+        };
+        let shut_down = async {
+            signals.stop.cancelled().await;
+            machine.shut_down().await;
+        };
+        tokio::join!(serve, shut_down).0?;
+        lease.release().await?;
+        Ok(signals.received().unwrap_or(Exit::Done))
+    }
+}
