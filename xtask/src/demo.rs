@@ -64,5 +64,7 @@ pub(crate) fn run() -> Result<()> {
         "openai/scripted",
     ]))?;
     println!("\n$ git show main\n");
-    run_command(world.command("git").args(["--no-pager", "show", "main"]))
+    run_command(world.command("git").args(["--no-pager", "show", "main"]))?;
+    println!("\n`cargo xtask demo --tour` shows the console.");
+    Ok(())
 }

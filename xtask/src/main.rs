@@ -7,6 +7,7 @@ mod cargo;
 mod demo;
 mod suites;
 mod tools;
+mod tour;
 
 use clap::Parser;
 
@@ -18,16 +19,23 @@ enum Task {
         /// Only tests whose name holds this
         filter: Option<String>,
     },
-    /// Run the tests under each sandbox backend, and those that need PostgreSQL, npm, pip or a registry
+    /// Run the tests under each sandbox backend, and those that need PostgreSQL, Chromium, npm, pip or a registry
     E2e {
-        /// Also a real model server, real projects and many more kills
+        /// Also a real model server and mail server, real projects, and many more kills
         #[arg(long)]
         full: bool,
         /// Only tests whose name holds this
         filter: Option<String>,
     },
     /// Take a sample project down the line with a scripted model
-    Demo,
+    Demo {
+        /// Serve the console instead, with several scripted sessions and runs in it
+        #[arg(long)]
+        tour: bool,
+        /// The tour's; 0 takes any that is free
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+    },
     /// Race afk against other agent programs, and its line against plain git
     Bench(bench::Args),
 }
@@ -36,7 +44,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test { filter } => suites::test(filter.as_deref()),
         Task::E2e { full, filter } => suites::e2e(full, filter.as_deref()),
-        Task::Demo => demo::run(),
+        Task::Demo { tour: false, .. } => demo::run(),
+        Task::Demo { port, .. } => tour::run(port),
         Task::Bench(args) => bench::run(&args),
     }
 }

@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use afk_testkit::Postgres;
+use afk_testkit::{Postgres, program};
 use anyhow::Result;
 
-use crate::cargo::{cargo, run};
+use crate::cargo::{cargo, run, target};
 use crate::tools;
 
 const BACKENDS: &[&str] = if cfg!(target_os = "linux") { &["bwrap", "landlock"] } else { &["sandbox-exec"] };
@@ -18,13 +18,16 @@ fn cargo_test(arguments: &[&str], filter: Option<&str>) -> Command {
 }
 
 pub(crate) fn test(filter: Option<&str>) -> Result<()> {
-    run(&mut cargo_test(&[], filter))
+    run(&mut cargo_test(&[], filter))?;
+    run(tools::console("test")?.args(filter.iter().flat_map(|filter| ["--testNamePattern", filter])))
 }
 
 pub(crate) fn e2e(is_full: bool, filter: Option<&str>) -> Result<()> {
     tools::npm("aimock", &["@copilotkit/aimock@1.44.0"])?;
+    tools::pip("checkers", &["http-ece==1.2.1", "schemathesis==4.32.5"])?;
     if is_full {
         tools::llama()?;
+        tools::conda("mailpit", "mailpit")?;
     }
 
     println!("The store, on PostgreSQL");
@@ -38,5 +41,12 @@ pub(crate) fn e2e(is_full: bool, filter: Option<&str>) -> Result<()> {
         let mut suite = cargo_test(&["--test", "it", "--features", features], filter);
         run(suite.env("AFK_TEST_SANDBOX", backend).env("AFK_TEST_TOOLS", tools::folder()?))?;
     }
-    Ok(())
+
+    println!("The console, in Chromium");
+    // The whole workspace again, for the same build of the dependencies.
+    run(&mut cargo(&["build", "--locked", "--workspace", "--bins", "--tests"]))?;
+    let (programs, mut suite) = (target()?.join("debug"), tools::console("e2e")?);
+    suite.env("AFK_BIN", programs.join("afk")).env("AFK_STAGE", programs.join("afk-stage"));
+    suite.env("CHROMIUM", std::env::var_os("CHROMIUM").map_or_else(|| program("chromium"), Into::into));
+    run(suite.args(filter.iter().flat_map(|filter| ["--pass-with-no-tests", "--grep", filter])))
 }

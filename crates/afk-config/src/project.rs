@@ -1,5 +1,6 @@
 //! Finding the project that a folder belongs to.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use afk_protocol::ProjectId;
@@ -23,7 +24,10 @@ pub struct Project {
 impl Project {
     /// Looks at the file system only: starting git would double afk's start-up time.
     pub fn find(folder: &Path, home: &Path) -> Result<Self, ConfigError> {
-        let workdir = folder.canonicalize().map_err(ConfigError::io(folder))?;
+        let workdir = folder.canonicalize().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => ConfigError::invalid(folder, "there is no such folder"),
+            _ => ConfigError::io(folder)(error),
+        })?;
         if !workdir.is_dir() {
             return Err(ConfigError::invalid(folder, "not a folder"));
         }

@@ -10,7 +10,7 @@ use afk_protocol::{
 use afk_session::{Conversation, Purpose, Session, Terms};
 use afk_store::{Resource, SessionEntry};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
-use afk_workspace::{Site, Workspace, WorkspaceError, remove_tree};
+use afk_workspace::{Site, Workspace, remove_large_tree};
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
@@ -159,9 +159,8 @@ impl Daemon for LocalDaemon {
 
     async fn clean_up(&self, run: &Run) -> Result<(), Breakdown> {
         let (_, mirror) = self.repositories()?;
-        self.checkout(&mirror, run, Side::Agent).remove()?;
-        let path = self.checkouts(run);
-        Ok(remove_tree(&path).map_err(|source| WorkspaceError::Io { path, source })?)
+        self.checkout(&mirror, run, Side::Agent).remove().await?;
+        Ok(remove_large_tree(self.checkouts(run)).await?)
     }
 }
 

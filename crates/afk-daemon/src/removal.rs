@@ -5,7 +5,7 @@ use std::time::Duration;
 use afk_config::Dirs;
 use afk_protocol::{SessionCommand, SessionId};
 use afk_store::{Doing, Listing, Resource, Store};
-use afk_workspace::{WorkspaceError, remove_tree};
+use afk_workspace::remove_large_tree;
 
 use crate::{DaemonError, isolation};
 
@@ -35,7 +35,7 @@ pub async fn delete(store: &Store, dirs: &Dirs, listings: &[Listing]) -> Result<
         if let Some(path) = workdir.and_then(|workdir| isolation::folder_of(&checkouts, workdir))
             && isolation::is_deserted(store, &path).await?
         {
-            remove_tree(&path).map_err(|source| WorkspaceError::Io { path, source })?;
+            remove_large_tree(path).await?;
         }
     }
     Ok(shared)

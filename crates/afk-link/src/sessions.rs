@@ -183,6 +183,7 @@ pub struct Changes {
 #[serde(rename_all = "camelCase")]
 pub struct Diagnostics {
     /// Labels and values.
+    #[schemars(with = "Vec<Vec<String>>")]
     pub fields: Vec<(String, String)>,
     pub context_window: Option<u64>,
 }

@@ -88,7 +88,8 @@ pub enum Part {
         language: &'static str,
         text: String,
     },
-    Fields(Vec<(String, String)>),
+    /// Labels and values.
+    Fields(#[schemars(with = "Vec<Vec<String>>")] Vec<(String, String)>),
     Files(Vec<FileChange>),
     /// In git's format.
     Patch(String),

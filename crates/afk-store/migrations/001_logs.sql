@@ -12,6 +12,9 @@ CREATE TABLE events (
 -- The events at which a conversation's path turns.
 CREATE INDEX marks ON events (stream, seq) WHERE kind IN ('rewound', 'forked', 'compacted');
 
+-- Those that say which of a session's changes have yet to land.
+CREATE INDEX edits ON events (stream, seq) WHERE kind IN ('files_changed', 'shipped');
+
 -- Commands on their way to a stream's owner. Here `at` is in microseconds, to keep a sender's order.
 CREATE TABLE inbox (
     stream TEXT NOT NULL,

@@ -6,14 +6,14 @@ use afk_protocol::{Phase, Position, ProjectId, Record, RunId, SessionEvent, Sess
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 
-use crate::database::now_ms;
+use crate::database::{now_ms, timestamp};
 use crate::projects::{self, Outlays};
 use crate::search::Passage;
 use crate::select::Select;
 use crate::{Cursor, Lease, Log, News, Resource, Store, StoreError, Stretch, Tally};
 
-const COLUMNS: &str = "id, root, run, parent, parent_seq, shelf, status FROM sessions";
-type Row = (String, String, Option<String>, Option<String>, Option<i64>, String, String);
+const COLUMNS: &str = "id, root, run, parent, parent_seq, shelf, used_at, status FROM sessions";
+type Row = (String, String, Option<String>, Option<String>, Option<i64>, String, i64, String);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionEntry {
@@ -255,7 +255,7 @@ impl Store {
         select.require("shelf <> 'deleted'");
         let rest = format!("ORDER BY used_at DESC, id DESC LIMIT {most}");
         let mut listings = Vec::new();
-        for (id, root, run, parent, parent_seq, shelf, copy) in
+        for (id, root, run, parent, parent_seq, shelf, used_at, copy) in
             select.fetch::<Row>(self, COLUMNS, &rest).await?
         {
             let id = SessionId::new(id);
@@ -268,6 +268,8 @@ impl Store {
                         .await?
                 }
             }
+            // The next page goes by this, so it must be what the order went by.
+            status.standing.at = timestamp(used_at);
             let position = |(session, seq)| Position { session: SessionId::new(session), seq: seq as u64 };
             let (run, parent) = (run.map(RunId::new), parent.zip(parent_seq).map(position));
             let entry = SessionEntry { run, parent, ..SessionEntry::new(id, Path::new(&root)) };

@@ -24,11 +24,15 @@ pub struct Hub {
 impl Hub {
     /// On a free port.
     pub fn start(world: &World, flags: &[&str]) -> Self {
+        Self::start_on(world, 0, flags)
+    }
+
+    pub fn start_on(world: &World, port: u16, flags: &[&str]) -> Self {
         let key = world.afk(&["web", "--new-key", "tests", "--access", "admin"]).exits(0).stdout;
         let agent =
             Agent::config_builder().http_status_as_error(false).proxy(None).allow_non_standard_methods(true);
         let agent = agent.timeout_global(Some(Duration::from_mins(2))).build().into();
-        let api = Api { origin: String::new(), headers: Vec::new(), agent };
+        let api = Api { origin: format!("http://127.0.0.1:{port}"), headers: Vec::new(), agent };
         let mut hub = Self {
             world: world.clone(),
             api: api.with("authorization", &format!("Bearer {}", key.trim())),

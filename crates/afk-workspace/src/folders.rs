@@ -5,6 +5,8 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::WorkspaceError;
+
 /// Removes a file, link or folder if it exists, even where a build made folders read-only. Follows no link.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
@@ -15,6 +17,16 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
         }),
         _ => fs::remove_file(path),
     }
+}
+
+/// [`remove_tree`] on a thread of its own. A checkout can take seconds, and other sessions share this one.
+pub async fn remove_large_tree(path: PathBuf) -> Result<(), WorkspaceError> {
+    let failed = WorkspaceError::io(&path);
+    let removal = tokio::task::spawn_blocking({
+        let path = path.clone();
+        move || remove_tree(&path)
+    });
+    removal.await.map_err(io::Error::other).flatten().map_err(failed)
 }
 
 fn unlock_below(top: &Path) {

@@ -16,7 +16,7 @@ mod workspace;
 mod workspaces;
 
 pub use error::WorkspaceError;
-pub use folders::{real_path, remove_tree};
+pub use folders::{real_path, remove_large_tree, remove_tree};
 pub use output::Output;
 pub use programs::host_program;
 pub use sandbox::{Plan, Policy, Site, credential_stores, gaps, is_protected};

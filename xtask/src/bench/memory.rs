@@ -15,7 +15,11 @@ fn racers_processes() -> impl Iterator<Item = u32> {
 
 /// In megabytes of proportional set size, so that pages which the processes share count once.
 pub(super) fn in_use() -> f64 {
-    let kilobytes = |id: u32| {
+    racers_processes().map(of).sum()
+}
+
+pub(super) fn of(id: u32) -> f64 {
+    let kilobytes = || {
         let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
         let flags: u64 = stat.rsplit_once(')')?.1.split_whitespace().nth(6)?.parse().ok()?;
         // Such a process may be borrowing its parent's memory, and reports all of it.
@@ -26,7 +30,7 @@ pub(super) fn in_use() -> f64 {
             .lines()
             .find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse::<f64>().ok())
     };
-    racers_processes().filter_map(kilobytes).sum::<f64>() * 1024.0 / 1e6
+    kilobytes().unwrap_or(0.0) * 1024.0 / 1e6
 }
 
 /// Milliseconds on a processor so far, over every thread.

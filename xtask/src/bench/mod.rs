@@ -1,5 +1,6 @@
 //! Speed as ratios from one run. The method is in `docs/performance.md`.
 
+mod hub;
 mod line;
 mod memory;
 mod race;
@@ -37,6 +38,7 @@ enum Part {
     Repl,
     Scale,
     Line,
+    Hub,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -58,6 +60,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if is_due(Part::Line) {
         line::run(afk, runs);
+    }
+    if is_due(Part::Hub) {
+        hub::run(afk, modules, runs)?;
     }
     Ok(())
 }

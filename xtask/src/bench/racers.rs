@@ -24,6 +24,8 @@ pub(super) struct Racer {
 pub(super) enum Way {
     Headless,
     Interactive,
+    /// Only Codex is raced this way.
+    Server,
 }
 
 impl Way {
@@ -91,7 +93,7 @@ fn claude(world: &World, modules: &Path, way: Way) -> Command {
     command
 }
 
-fn codex(world: &World, modules: &Path, way: Way) -> Command {
+pub(super) fn codex(world: &World, modules: &Path, way: Way) -> Command {
     let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
     let binary: PathBuf = modules.join(format!("@openai/codex-linux-{NPM_ARCH}/vendor/{target}/bin/codex"));
     let provider = format!(
@@ -109,7 +111,15 @@ fn codex(world: &World, modules: &Path, way: Way) -> Command {
 
     let mut command = world.command(binary);
     world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", world.repo));
-    command.args(way.pick(&["exec"], &[])).args(["--sandbox", "danger-full-access", "--model", "scripted"]);
+    match way {
+        Way::Server => command.arg("app-server"),
+        _ => command.args(way.pick(&["exec"], &[])).args([
+            "--sandbox",
+            "danger-full-access",
+            "--model",
+            "scripted",
+        ]),
+    };
     for setting in
         settings.chain(["model_provider='own'".to_owned(), format!("model_providers.own={provider}")])
     {

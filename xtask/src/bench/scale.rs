@@ -35,16 +35,20 @@ pub(super) fn run(afk: &Path, runs: usize) {
     }
 }
 
-/// No compaction has shortened this session, so all of it is read.
-fn resume(afk: &Path, events: usize, runs: usize) -> [f64; 2] {
+/// With one session of about so many events, which no compaction has shortened.
+pub(super) fn long_session(afk: &Path, events: usize) -> World {
     let world = World::new(afk);
     world.commit(&[("code.txt", &"a line of some forty characters, or so\n".repeat(25))]);
     let read = ("read_file".to_owned(), json!({"path": "code.txt"}));
     let replies =
         vec![Step::Call(vec![read; CALLS_IN_A_REPLY.min(events - 6)]); events.div_ceil(CALLS_IN_A_REPLY + 1)];
     world.model.script(replies.into_iter().chain([Step::say("All read.")]));
-    world.afk(&[&["chat", "Read"], &MODEL[..]].concat()).exits(0);
+    world.afk(&[&["chat", "Read", "--max-tokens", "1000000000"], &MODEL[..]].concat()).exits(0);
+    world
+}
 
+fn resume(afk: &Path, events: usize, runs: usize) -> [f64; 2] {
+    let world = long_session(afk, events);
     let times = |_| {
         let terminal = world.on_terminal(&["--continue"], 120);
         let shown = millis(terminal.shows("All read.").shows(AFK_PROMPT).started.elapsed());

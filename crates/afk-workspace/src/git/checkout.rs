@@ -12,7 +12,7 @@ use afk_protocol::{Branch, CommitId, TreeId};
 use super::command::GitCommand;
 use super::index::{GitPath, Index, copy_with_time};
 use super::{Mirror, snapshot};
-use crate::{WorkspaceError, remove_tree};
+use crate::{WorkspaceError, remove_large_tree, remove_tree};
 
 /// The tracked files that are no longer as they were checked out.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl<'a> Checkout<'a> {
         content: Option<&TreeId>,
     ) -> Result<(), WorkspaceError> {
         let failed = WorkspaceError::io(&self.folder);
-        self.remove()?;
+        self.remove().await?;
         fs::create_dir_all(&self.root).map_err(&failed)?;
 
         let init = self.own("init").args(["--quiet", "--template=", "--object-format", self.mirror.format()]);
@@ -142,11 +142,10 @@ impl<'a> Checkout<'a> {
         self.index()?.feed("checkout-index", &["--force", "--stdin"], &Vec::from_iter(drift.0)).await
     }
 
-    pub fn remove(&self) -> Result<(), WorkspaceError> {
+    pub async fn remove(&self) -> Result<(), WorkspaceError> {
         // First, so that a removal cut short never looks like an agent that deleted files.
-        remove_tree(&self.folder.join("ready"))
-            .and_then(|()| remove_tree(&self.folder))
-            .map_err(WorkspaceError::io(&self.folder))
+        remove_tree(&self.folder.join("ready")).map_err(WorkspaceError::io(&self.folder))?;
+        remove_large_tree(self.folder.clone()).await
     }
 
     async fn snapshot(&self) -> Result<TreeId, WorkspaceError> {

@@ -23,6 +23,7 @@ mod ship;
 mod steering;
 mod streams;
 mod trust;
+mod web;
 
 use afk_testkit::{Finished, Step, World};
 use serde_json::{Value, json};

@@ -2,8 +2,11 @@
 
 mod aimock;
 mod guard;
+mod push;
 mod repl;
 mod sandbox;
+#[cfg(target_os = "linux")]
+pub(crate) mod schemathesis;
 mod toolchains;
 
 use std::path::PathBuf;
