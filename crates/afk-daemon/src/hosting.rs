@@ -46,7 +46,9 @@ impl Host {
         };
         let mut session =
             Session::hold(store, lease, self.entry.clone(), observer.clone(), self.cancel.clone()).await?;
-        self.daemon.keep_snapshots(&mut session, Timing::BesideTheRequest);
+        // Among many sessions, snapshots that no tool will need would slow all of them.
+        let timing = if self.yields { Timing::WhenNeeded } else { Timing::BesideTheRequest };
+        self.daemon.keep_snapshots(&mut session, timing);
 
         let standing = session.standing().clone();
         let outside_plans = [self.mode, config.settings.permission_mode]

@@ -21,7 +21,7 @@ const HEAD_START: Duration = Duration::from_millis(50);
 pub enum Timing {
     /// While the model thinks, so that the first writing tool seldom waits.
     BesideTheRequest,
-    /// For a process that may exit as soon as the model has answered.
+    /// For a process that may exit as soon as the model has answered, or that hosts many sessions.
     WhenNeeded,
 }
 

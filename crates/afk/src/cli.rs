@@ -126,6 +126,10 @@ commands! {
 }
 
 impl Command {
+    pub(crate) fn serves(&self) -> bool {
+        matches!(self, Self::Web(_) | Self::Open(_))
+    }
+
     pub(crate) fn prints_json(&self) -> bool {
         matches!(self, Self::Chat(args) if args.prints_json())
     }

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use context::Context;
 use failure::{Exit, Failure};
+use tokio::runtime::Builder;
 
 fn main() -> ExitCode {
     let first_argument = std::env::args_os().nth(1).unwrap_or_default();
@@ -31,8 +32,11 @@ fn main() -> ExitCode {
 
 fn run(command: cli::Command, shared: cli::Shared) -> Result<Exit, Failure> {
     let context = Context::capture(shared)?;
-    // One thread is enough: afk waits on models and processes, and a pool would only slow its start.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // For one session, a pool would only slow the start. With many, starting a process must not hold the others up.
+    let runtime = match command.serves() {
+        true => Builder::new_multi_thread().worker_threads(4).enable_all().build()?,
+        false => Builder::new_current_thread().enable_all().build()?,
+    };
     let outcome = runtime.block_on(command.run(&context));
     runtime.shutdown_background();
     outcome

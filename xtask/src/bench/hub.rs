@@ -82,9 +82,7 @@ fn few_sessions(afk: &Path) -> [f64; 2] {
 
 fn settled_memory() -> f64 {
     thread::sleep(Duration::from_secs(1));
-    let in_use = memory::in_use();
-    memory::end_leftovers();
-    in_use
+    memory::in_use()
 }
 
 /// The peer's server, which speaks JSON-RPC on its standard streams.
@@ -101,6 +99,13 @@ impl AppServer {
         let mut server = Self { child, lines };
         server.call("initialize", json!({"clientInfo": {"name": "bench", "version": "1"}}))?;
         Ok(server)
+    }
+
+    fn stop(mut self) -> Result<()> {
+        drop(self.child.stdin.take());
+        self.child.wait()?;
+        memory::end_leftovers();
+        Ok(())
     }
 
     fn call(&mut self, method: &str, params: Value) -> Result<Value> {
@@ -122,9 +127,7 @@ impl AppServer {
 fn few_threads(afk: &Path, modules: &Path) -> Result<[f64; 2]> {
     let world = project(afk);
     // The first start makes its home folder, as afk's first made the store.
-    let mut first = AppServer::start(&world, modules)?;
-    drop(first.child.stdin.take());
-    first.child.wait()?;
+    AppServer::start(&world, modules)?.stop()?;
     let started = Instant::now();
     let mut server = AppServer::start(&world, modules)?;
     let ready = millis(started.elapsed());
@@ -136,7 +139,9 @@ fn few_threads(afk: &Path, modules: &Path) -> Result<[f64; 2]> {
         server.wait_for(|message| message["method"] == "turn/completed")?;
     }
     anyhow::ensure!(world.model.steps_left() == 0, "codex did not take its turns");
-    Ok([ready, settled_memory()])
+    let in_use = settled_memory();
+    server.stop()?;
+    Ok([ready, in_use])
 }
 
 struct Load {
@@ -145,44 +150,46 @@ struct Load {
     latencies: Vec<f64>,
 }
 
-/// Every session has a follower, and the first has a second one that reads nothing.
+/// Every session has a follower, and the first has a second one that reads nothing. In each turn, a tenth of them
+/// also change a file with a sandboxed command, and so take two snapshots.
 fn load(afk: &Path) -> Load {
     let mut hub = Hub::start(&project(afk), &MODEL);
     let (api, server, is_over) = (hub.api.clone(), hub.server().child().id(), AtomicBool::new(false));
     hub.world.model.script_on("Hello", [Step::say("Hello to you.")]);
     hub.world.model.script_on("Write", [Step::Paced("word ".repeat(WORDS), PACE)]);
+    let edit = Step::bash("date +%N > \"edited-$((RANDOM % 100))\"");
+    hub.world.model.script_on("Edit", [edit, Step::Paced("word ".repeat(WORDS), PACE)]);
     let sessions: Vec<String> = (0..MANY).map(|_| api.talk("Hello")).collect();
     let _stalled = api.follow(&format!("{}/events", sessions[0]));
 
-    let load = thread::scope(|scope| {
+    thread::scope(|scope| {
         let sampler = scope.spawn(|| {
             let samples = std::iter::repeat_with(|| memory::of(server)).inspect(|_| thread::sleep(PACE * 5));
             samples.take_while(|_| !is_over.load(Ordering::Relaxed)).fold(0.0, f64::max)
         });
-        let start = |session| {
+        let start = |(number, session)| {
             // Over the length of one turn, so that turns begin and end all the time.
             thread::sleep(PACE * WORDS as u32 / MANY as u32);
             let api = &api;
-            scope.spawn(move || work_and_follow(api, session))
+            scope
+                .spawn(move || work_and_follow(api, session, if number % 10 == 0 { "Edit" } else { "Write" }))
         };
-        let followers: Vec<_> = sessions.iter().map(String::as_str).map(start).collect();
+        let followers: Vec<_> = sessions.iter().map(String::as_str).enumerate().map(start).collect();
         let mut latencies: Vec<f64> =
             followers.into_iter().flat_map(|follower| follower.join().unwrap_or_default()).collect();
         latencies.sort_by(f64::total_cmp);
         is_over.store(true, Ordering::Relaxed);
         Load { peak_mb: sampler.join().unwrap_or(f64::NAN), latencies }
-    });
-    memory::end_leftovers();
-    load
+    })
 }
 
 /// For each event, the time from just before it was stored until the follower had it.
-fn work_and_follow(api: &Api, session: &str) -> Vec<f64> {
+fn work_and_follow(api: &Api, session: &str, task: &str) -> Vec<f64> {
     let after = api.reaches(session, "idle")["seq"].clone();
     let frames = api.follow(&format!("{session}/events?after={after}"));
     let (mut latencies, mut turns) = (Vec::new(), 0);
     thread::scope(|scope| {
-        scope.spawn(|| (0..TURNS).for_each(|_| drop(api.submit(session, "Write"))));
+        scope.spawn(|| (0..TURNS).for_each(|_| drop(api.submit(session, task))));
         for frame in frames {
             let stored = frame["event"]["at"].as_str().and_then(|at| at.parse::<Timestamp>().ok());
             latencies

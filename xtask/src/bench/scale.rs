@@ -40,8 +40,9 @@ pub(super) fn long_session(afk: &Path, events: usize) -> World {
     let world = World::new(afk);
     world.commit(&[("code.txt", &"a line of some forty characters, or so\n".repeat(25))]);
     let read = ("read_file".to_owned(), json!({"path": "code.txt"}));
-    let replies =
-        vec![Step::Call(vec![read; CALLS_IN_A_REPLY.min(events - 6)]); events.div_ceil(CALLS_IN_A_REPLY + 1)];
+    // Each request holds the whole history, so a very long session is made in few of them.
+    let calls = if events > 10_000 { events / 10 - 1 } else { CALLS_IN_A_REPLY.min(events - 6) };
+    let replies = vec![Step::Call(vec![read; calls]); events / (calls + 1)];
     world.model.script(replies.into_iter().chain([Step::say("All read.")]));
     world.afk(&[&["chat", "Read", "--max-tokens", "1000000000"], &MODEL[..]].concat()).exits(0);
     world
