@@ -1,10 +1,6 @@
 //! Builds the console in a copy below `OUT_DIR`, so that a build never writes among the sources.
 
-#![expect(
-    clippy::print_stdout,
-    clippy::disallowed_methods,
-    reason = "this is how a build script talks to cargo"
-)]
+#![expect(clippy::disallowed_methods, reason = "this is how cargo talks to a build script")]
 
 use std::error::Error;
 use std::fs;

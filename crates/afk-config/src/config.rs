@@ -5,7 +5,7 @@ use std::path::Path;
 
 use afk_protocol::Gate;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::document::Document;
 use crate::dotenv::Dotenv;
@@ -139,6 +139,14 @@ impl Config {
     pub fn withheld_keys(&self) -> Option<String> {
         let keys: Vec<&str> = self.withheld.iter().map(|setting| setting.key.as_str()).collect();
         (!keys.is_empty()).then(|| keys.join(", "))
+    }
+
+    /// Whether work would go the same way under both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        json!(self.settings) == json!(other.settings)
+            && self.trusted == other.trusted
+            && self.variables().eq(other.variables())
+            && self.named_keys().eq(other.named_keys())
     }
 
     pub fn was_ever_trusted(&self) -> bool {

@@ -55,7 +55,7 @@ impl LocalDaemon {
         stop: &CancellationToken,
     ) -> Result<Vec<CheckResult>, DaemonError> {
         let Stint { workspace, checkout, run } = stint;
-        let mut results = Vec::new();
+        let (mut results, time) = (Vec::new(), Duration::from_millis(run.spec.check_time_ms));
         let run_all = async {
             // A check such as `eslint --fix` must not mend the tree for the next one: it is the commit that lands.
             let keeps_tree = workspace.plan().role == Role::Gate && commands.len() > 1;
@@ -68,7 +68,7 @@ impl LocalDaemon {
                     workspace.close().await;
                     checkout.revert(drift).await?;
                 }
-                let result = self.run_command(&workspace, command, run).await?;
+                let result = self.run_command(&workspace, command, time, Resource::Run(&run.id)).await?;
                 let has_passed = result.exit.is_success();
                 results.push(result);
                 if !has_passed {
@@ -83,16 +83,18 @@ impl LocalDaemon {
         Ok(results)
     }
 
-    async fn run_command(
+    /// Its progress is shown to whoever follows `log`.
+    pub(crate) async fn run_command(
         &self,
         workspace: &Workspace,
         check: &Check,
-        run: &Run,
+        time: Duration,
+        log: Resource<'_>,
     ) -> Result<CheckResult, DaemonError> {
         let secrets = self.config.secrets();
         let command = secrets.mask(&check.to_string());
         let show = |delta: Delta<'_>| {
-            self.store.show(Resource::Run(&run.id), delta);
+            self.store.show(log, delta);
             (self.observer)(Update::Live(delta));
         };
         show(Delta::CheckStarted { command: &command });
@@ -105,7 +107,7 @@ impl LocalDaemon {
             }
         };
         let started = Instant::now();
-        let running = workspace.run(argv, Wait::ThenKill(Duration::from_millis(run.spec.check_time_ms)));
+        let running = workspace.run(argv, Wait::ThenKill(time));
         let show_tail = |tail: &str| show(Delta::OutputTail { text: &secrets.mask_fragment(tail) });
         let progress = workspace.watching(running, &show_tail).await?;
         let (exit, output) = (progress.exit.unwrap_or(Exit::TimedOut), progress.output.masked(&secrets));

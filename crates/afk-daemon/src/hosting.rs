@@ -160,6 +160,7 @@ impl Host {
             Chore::Summarise { focus } => self.agent.summarise(session, &focus).await,
             Chore::ClearResults => self.agent.clear_results(session).await,
             Chore::Shell { command } => self.agent.run_for_user(session, &command).await,
+            Chore::Install { commands } => self.daemon.install(session, &commands).await,
             Chore::Rewind { to, what, overwrite, .. } => session.rewind(to, what, &overwrite).await,
             Chore::Ship(shipment) => self.ship(session, shipment).await,
         }

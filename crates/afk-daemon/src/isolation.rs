@@ -2,14 +2,20 @@
 //!
 //! Such a checkout lies beside the runs', in a folder named for the session that began there. Its forks share it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use afk_config::Dirs;
-use afk_protocol::{Check, Gate, SessionId};
-use afk_store::{Store, StoreError};
-use afk_workspace::git::Checkout;
+use afk_config::{Dirs, Role};
+use afk_protocol::{Branch, Check, CheckResult, Gate, SessionEvent, SessionId};
+use afk_session::{Halt, Session};
+use afk_store::{Resource, Store, StoreError};
+use afk_workspace::git::{Checkout, Mirror};
+use afk_workspace::{Site, WorkspaceError};
 
 use crate::{DaemonError, LocalDaemon};
+
+/// The file that names the branch which a checkout was made from. The agent cannot reach it.
+const BRANCH: &str = "branch";
 
 pub(crate) fn checkouts(dirs: &Dirs) -> PathBuf {
     dirs.data.canonicalize().unwrap_or_else(|_| dirs.data.clone()).join("checkouts")
@@ -31,6 +37,37 @@ impl LocalDaemon {
         Self { checkout: folder.and_then(|folder| Checkout::root_above(&folder, workdir)), ..self.clone() }
     }
 
+    /// The one that its session's checkout was made from, if it has one.
+    pub(crate) fn checkout_branch(&self) -> Option<Branch> {
+        let folder = folder_of(&checkouts(&self.config.dirs), self.checkout.as_ref()?)?;
+        fs::read_to_string(folder.join(BRANCH)).ok().map(Branch::new)
+    }
+
+    /// Runs the commands until one fails, and shows the model what came of each.
+    pub(crate) async fn install(&self, session: &mut Session, commands: &[Check]) -> Result<(), Halt> {
+        let root =
+            self.checkout.as_ref().ok_or_else(|| Halt::failed("this session has no checkout of its own"))?;
+        let site = Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false };
+        let (workspace, id) = (self.in_checkout(root, site, Role::Install), session.position().session);
+        let run_all = async {
+            for command in commands {
+                let time = self.config.settings.limits.check_time.0;
+                let ran = session
+                    .attend(self.run_command(&workspace, command, time, Resource::Session(&id)))
+                    .await?;
+                let CheckResult { command, exit, excerpt, .. } = ran.map_err(Halt::failed)?;
+                session.record(SessionEvent::ShellRan { command, output: excerpt, exit: Some(exit) }).await?;
+                if !exit.is_success() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        let outcome = run_all.await;
+        workspace.close().await;
+        outcome
+    }
+
     /// Checks the current branch out for a new session. Returns its folder there, and the project's install step.
     pub(crate) async fn isolate(&self, id: &SessionId) -> Result<(PathBuf, Vec<Check>), DaemonError> {
         let project = &self.config.project;
@@ -39,8 +76,11 @@ impl LocalDaemon {
         }
         let (repository, mirror) = self.repositories()?;
         let (branch, base) = self.base(&mirror, &repository, repository.current_branch().await?).await?;
-        let checkout = Checkout::new(&mirror, checkouts(&self.config.dirs).join(id.as_str()), &project.root);
+        let folder = checkouts(&self.config.dirs).join(id.as_str());
+        let checkout = Checkout::new(&mirror, folder.clone(), &project.root);
         checkout.create(&branch, &base, None).await?;
+        let path = folder.join(BRANCH);
+        fs::write(&path, branch.as_str()).map_err(|source| WorkspaceError::Io { path, source })?;
         let inside = project.workdir.strip_prefix(&project.root).map(|folder| checkout.root().join(folder));
         let workdir =
             inside.ok().filter(|folder| folder.is_dir()).and_then(|folder| folder.canonicalize().ok());

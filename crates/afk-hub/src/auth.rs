@@ -23,7 +23,7 @@ use url::Url;
 
 use crate::Hub;
 
-const PAGE_KEY: &str = "afk-page-key";
+pub(crate) const PAGE_KEY: &str = "afk-page-key";
 const CODE_LIFE: Duration = Duration::from_mins(10);
 /// The longest that browsers keep a cookie. It is renewed whenever the console loads.
 const COOKIE_DAYS: i64 = 400;
@@ -151,10 +151,15 @@ impl Hub {
         Err(Code::Unauthorised.because("sign in, or send an API key as a bearer token"))
     }
 
+    /// Returns whether the code was good.
+    pub(crate) async fn use_code(&self, code: &str) -> Outcome<bool> {
+        let code = normalised(code);
+        Ok(blake3::hash(code.as_bytes()) == self.doorman.token || self.store.use_code(&code).await?)
+    }
+
     /// Returns the cookie's value and the page key.
     pub(crate) async fn sign_in(&self, code: &str, name: String) -> Outcome<(String, String)> {
-        let code = normalised(code);
-        if blake3::hash(code.as_bytes()) != self.doorman.token && !self.store.use_code(&code).await? {
+        if !self.use_code(code).await? {
             return Err(Code::Unauthorised
                 .because("that code is wrong, used or out of date; `afk open` makes another"));
         }

@@ -46,16 +46,19 @@ struct Batch {
     ids: Vec<SessionId>,
 }
 
-/// One that waits for a person, or whose checkout holds the only copy of its work, is never touched unasked.
-fn is_dispensable(session: &Session) -> bool {
-    let is_in_use = session.is_elsewhere || matches!(session.state, State::Working | State::Stopping);
-    match session.is_archived {
-        true => !(is_in_use || session.is_isolated && session.changed_at > 0),
-        false => !is_in_use && session.state != State::Waiting,
-    }
-}
-
 impl Hub {
+    /// One that waits for a person, or whose checkout holds the only copy of its work, is never touched unasked.
+    async fn is_dispensable(&self, session: &Session) -> bool {
+        match (session.is_archived, session.state) {
+            _ if session.is_elsewhere => false,
+            (_, State::Working | State::Stopping) | (false, State::Waiting) => false,
+            (true, _) if session.is_isolated => {
+                self.link.session_changes(&session.id).await.is_ok_and(|changes| changes.files.is_empty())
+            }
+            _ => true,
+        }
+    }
+
     pub(crate) async fn retention(&self) -> Outcome<Policy> {
         Ok(self.store.hub_setting(SETTING).await?.unwrap_or_default())
     }
@@ -85,7 +88,10 @@ impl Hub {
             let page = self.link.sessions(filter, PAGE_SIZE).await?;
             let Some(last) = page.last() else { return Ok(batch) };
             before = Some(Cursor::new(last.updated_at, &last.id));
-            for session in page.into_iter().filter(is_dispensable) {
+            for session in page {
+                if !self.is_dispensable(&session).await {
+                    continue;
+                }
                 batch.count += 1;
                 batch.ids.push(session.id.clone());
                 batch.sessions.extend((batch.count <= MOST_SHOWN).then_some(session));

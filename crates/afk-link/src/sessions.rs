@@ -88,7 +88,7 @@ pub struct Session {
     pub run_id: Option<RunId>,
     /// The latest run that its changes were handed to.
     pub shipping: Option<RunId>,
-    /// The last event that changed a file, or 0 if every change has landed.
+    /// The last event that may have changed a file, or 0 if every change is known to have landed.
     pub changed_at: u64,
     pub queue: Vec<Queued>,
     pub tasks: Vec<Task>,

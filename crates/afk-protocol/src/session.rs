@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, CallId, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId, SessionId,
-    Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
+    Answer, CallId, Check, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId,
+    SessionId, Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +76,10 @@ pub enum Chore {
     /// A person's own command.
     Shell {
         command: String,
+    },
+    /// The project's install step, in a new checkout and under that step's own sandbox.
+    Install {
+        commands: Vec<Check>,
     },
     /// `overwrite` names the files to put back although they hold edits that are not the agent's.
     Rewind {

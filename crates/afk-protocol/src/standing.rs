@@ -40,7 +40,7 @@ pub struct Standing {
     pub phase: Phase,
     /// A snapshot that the files have not yet been compared with.
     pub snapshot: Option<TreeId>,
-    /// The last event that changed a file, or 0 if every change has landed.
+    /// The last event that may have changed a file, or 0 if every change is known to have landed.
     pub changed_at: u64,
     /// The latest run that the session's changes were handed to.
     pub shipping: Option<RunId>,
@@ -121,6 +121,7 @@ impl Standing {
             SessionEvent::Started { workspace, .. } => self.workspace = Some(workspace.clone()),
             SessionEvent::Forked { workspace, title, turns, .. } => {
                 (self.workspace, self.title, self.turns) = (Some(workspace.clone()), title.clone(), *turns);
+                self.changed_at = record.seq;
             }
             SessionEvent::Set { setting } => self.set(setting.clone()),
             SessionEvent::Queued(queued) => {

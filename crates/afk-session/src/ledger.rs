@@ -36,15 +36,24 @@ impl Ledger {
 
     /// The edits since the session's changes last landed.
     pub async fn unshipped(store: &Store, end: &Position) -> Result<Self, StoreError> {
-        Ok(Self::of(lineage::happenings(store, None, end, &["files_changed", "shipped"]).await?))
+        let mut events = lineage::happenings(store, None, end, &["files_changed", "shipping"]).await?;
+        // The run is asked, since it may have landed long after the session stopped waiting for it.
+        for place in (0..events.len()).rev() {
+            if let SessionEvent::Shipping { run } = &events[place]
+                && store.has_shipped(run).await?
+            {
+                events.drain(..place);
+                break;
+            }
+        }
+        Ok(Self::of(events))
     }
 
     fn of(events: Vec<SessionEvent>) -> Self {
         let mut ledger = Self::default();
         for event in events {
-            match event {
-                SessionEvent::FilesChanged { edits, .. } => ledger.extend(edits),
-                _ => ledger.files.clear(),
+            if let SessionEvent::FilesChanged { edits, .. } = event {
+                ledger.extend(edits);
             }
         }
         ledger

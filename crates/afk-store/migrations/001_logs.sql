@@ -13,7 +13,7 @@ CREATE TABLE events (
 CREATE INDEX marks ON events (stream, seq) WHERE kind IN ('rewound', 'forked', 'compacted');
 
 -- Those that say which of a session's changes have yet to land.
-CREATE INDEX edits ON events (stream, seq) WHERE kind IN ('files_changed', 'shipped');
+CREATE INDEX edits ON events (stream, seq) WHERE kind IN ('files_changed', 'shipping');
 
 -- Commands on their way to a stream's owner. Here `at` is in microseconds, to keep a sender's order.
 CREATE TABLE inbox (

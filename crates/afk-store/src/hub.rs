@@ -11,7 +11,7 @@ use crate::{Resource, Store, StoreError};
 /// Proof that something was done, so that it is not done twice.
 #[derive(Debug, Default, PartialEq)]
 pub struct Receipt {
-    /// A digest of what was asked.
+    /// The path and digest of what was asked.
     pub request: String,
     pub answer: String,
 }

@@ -97,6 +97,13 @@ enum Standing {
 impl Store {
     /// Takes the lease, or returns a line to the process that has it.
     pub async fn try_lease(&self, resource: Resource<'_>) -> Result<Result<Lease, Watch>, StoreError> {
+        let (store, name) = (self.clone(), resource.name());
+        // A task of its own, so that a caller who gives up half way still leaves a `Lease` to be dropped.
+        let taking = tokio::spawn(async move { store.take_lease(name).await });
+        taking.await.map_err(|error| StoreError::io(self.presence.folder())(error.into()))?
+    }
+
+    async fn take_lease(&self, name: String) -> Result<Result<Lease, Watch>, StoreError> {
         const TAKE: &str = "
             INSERT INTO leases (name, fence, holder, machine, expires_at) VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (name) DO UPDATE
@@ -104,7 +111,6 @@ impl Store {
             WHERE leases.fence = $2 - 1";
 
         self.appear()?;
-        let name = resource.name();
         // Most leases are on something new, and the first try then saves a read.
         let mut fence = 1;
         loop {

@@ -6,6 +6,7 @@ mod blobs;
 mod callers;
 mod database;
 mod error;
+mod following;
 mod hub;
 mod inbox;
 mod lease;

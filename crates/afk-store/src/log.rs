@@ -12,6 +12,7 @@ use crate::database::{now_ms, timestamp};
 use crate::{Lease, News, Resource, Store, StoreError};
 
 pub(crate) const PAGE_SIZE: usize = 128;
+const MAX_COPY_BYTES: usize = 16 << 10;
 const LAST: u64 = i64::MAX as u64;
 
 /// The right to append to one log.
@@ -64,12 +65,13 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
         let body = serde_json::to_string(&event).map_err(StoreError::format(stream))?;
         // An event is written with its type first, as in `{"type":"reply",`.
         let kind = body.split('"').nth(3).unwrap_or_default().to_owned();
-        let append = sqlx::query(APPEND).bind(stream).bind(seq as i64).bind(at).bind(body);
+        let append = sqlx::query(APPEND).bind(stream).bind(seq as i64).bind(at).bind(&body);
         let append = append.bind(self.lease.fence).bind(&kind);
         if append.execute(to).await?.rows_affected() == 0 {
             return Err(StoreError::Fenced(stream.clone()));
         }
-        Ok((Record { seq, at: timestamp(at), event }, News::Stored { seq, kind }))
+        let copy = (body.len() <= MAX_COPY_BYTES).then_some((at, body));
+        Ok((Record { seq, at: timestamp(at), event }, News::Stored { seq, kind, copy }))
     }
 }
 

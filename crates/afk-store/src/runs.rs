@@ -96,6 +96,12 @@ impl Store {
         Ok(ids.into_iter().map(|(id,)| RunId::new(id)).collect())
     }
 
+    pub async fn has_shipped(&self, run: &RunId) -> Result<bool, StoreError> {
+        let mut select = Select::equal_to("id", run);
+        select.among("state", &["shipped"]);
+        Ok(!select.fetch::<(String,)>(self, "id FROM runs", "").await?.is_empty())
+    }
+
     /// How many each project has.
     pub async fn count_runs(&self, filter: RunFilter<'_>) -> Result<Tally, StoreError> {
         filter.select().tally(self, "runs").await

@@ -290,10 +290,11 @@ impl Store {
 
     /// Deletes all of the session that no fork refers to. Returns whether one does.
     pub async fn delete_session(&self, id: &SessionId, lease: Lease) -> Result<bool, StoreError> {
-        const FORGET: [&str; 4] = [
+        const FORGET: [&str; 5] = [
             "UPDATE sessions SET shelf = 'deleted', name = NULL, label = '', status = '' WHERE id = $1",
             "DELETE FROM passages WHERE session = $1",
             "DELETE FROM prompts WHERE session = $1",
+            "DELETE FROM receipts WHERE request || answer LIKE '%' || $1 || '%'",
             "DELETE FROM inbox WHERE stream = 'session/' || $1",
         ];
         let mut transaction = self.begin().await?;

@@ -1,35 +1,18 @@
-//! Hearing what every process on this machine does, and following any log from any point.
-//!
-//! Nothing is queued for a follower. Each reads the store and the latest progress at its own pace, so a slow one
-//! costs no memory and holds nobody up.
+//! Hearing what every process on this machine does.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use afk_protocol::{Activity, Frame, Progress, RunId, SessionId};
+use afk_protocol::{Frame, RunId, SessionId};
 use serde::de::DeserializeOwned;
 use tokio::net::UnixListener;
 use tokio::sync::{broadcast, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::log::PAGE_SIZE;
+use crate::following::{Follower, Live};
 use crate::presence::locked;
-use crate::{News, Resource, Store, StoreError, Stretch, Watch};
-
-/// The events after which earlier progress no longer counts.
-const FRESH_STARTS: [&str; 10] = [
-    "turn_started",
-    "reply",
-    "retry",
-    "tool_result",
-    "turn_ended",
-    "chore_started",
-    "shell_ran",
-    "chore_ended",
-    "taken_up",
-    "entered",
-];
+use crate::{News, Resource, Store, StoreError, Watch};
 
 /// Something that a listing may now show differently.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,66 +20,6 @@ pub enum Change {
     Session(SessionId),
     Run(RunId),
     Anything,
-}
-
-/// All that is known of a stream besides what is stored.
-#[derive(Default)]
-struct Live {
-    /// The last event that was announced, and the one that this progress follows.
-    heard: u64,
-    since: u64,
-    /// Grows whenever the store is worth another look.
-    version: u64,
-    text: String,
-    reasoning: String,
-    activity: Activity,
-}
-
-impl Live {
-    fn hear(&mut self, news: News) {
-        let (version, activity) = (self.version + 1, &mut self.activity);
-        match news {
-            News::Stored { seq, kind } if FRESH_STARTS.contains(&kind.as_str()) => {
-                *self = Self { heard: seq, since: seq, version, ..Self::default() };
-            }
-            News::Stored { seq, .. } => (self.heard, self.version) = (seq, version),
-            News::Listed => self.version = version,
-            News::Released | News::Missed => *self = Self { version, ..Self::default() },
-            News::Live(Progress::TextDelta { text }) => self.text += &text,
-            News::Live(Progress::ReasoningDelta { text }) => self.reasoning += &text,
-            News::Live(Progress::OutputTail { text }) => activity.output = text,
-            News::Live(Progress::CheckStarted { command }) => activity.check = Some(command),
-            News::Live(Progress::CheckEnded { result }) => {
-                (activity.output, activity.check) = Default::default();
-                activity.checks.push(result);
-            }
-            News::Live(Progress::Waiting { what }) => activity.waiting = Some(what),
-        }
-    }
-
-    /// What a follower that has had the events through `seq` lacks. `self` is what it has been shown.
-    fn catch_up<E, S>(&mut self, now: &Self, seq: u64) -> Vec<Frame<E, S>> {
-        // Progress fits only between the event that it follows and the next that would void it.
-        if now.since > seq || (1..seq).contains(&now.heard) {
-            return Vec::new();
-        }
-        if self.since != now.since {
-            (self.since, self.text, self.reasoning) = (now.since, String::new(), String::new());
-        }
-        let more = |shown: &mut String, whole: &str| {
-            // With no event to follow, its start was missed.
-            let more = whole.get(shown.len()..).filter(|more| !more.is_empty() && now.since > 0)?;
-            shown.push_str(more);
-            Some(more.to_owned())
-        };
-        let reasoning = more(&mut self.reasoning, &now.reasoning).map(|text| Frame::Reasoning { text });
-        let text = more(&mut self.text, &now.text).map(|text| Frame::Text { text });
-        let activity = (self.activity != now.activity).then(|| {
-            self.activity.clone_from(&now.activity);
-            Frame::Activity { activity: now.activity.clone() }
-        });
-        [reasoning, text, activity].into_iter().flatten().collect()
-    }
 }
 
 struct Board {
@@ -179,9 +102,10 @@ impl Board {
         };
         let (mut streams, is_released) = (locked(&self.streams), matches!(news, News::Released));
         let live = streams.entry(stream.to_owned()).or_default();
-        live.send_modify(|live| live.hear(news));
+        let is_followed = !live.is_closed();
+        live.send_modify(|live| live.hear(news, is_followed));
         if is_released {
-            streams.retain(|_, live| !live.is_closed() || live.borrow().heard > 0);
+            streams.retain(|_, live| !live.is_closed() || live.borrow().is_held());
         }
         if let Some(change) = change {
             let _ = self.changes.send(change);
@@ -192,7 +116,7 @@ impl Board {
     fn look_again(&self, broken: &HashSet<String>) {
         for (stream, live) in locked(&self.streams).iter() {
             live.send_modify(|live| {
-                live.hear(if broken.contains(stream) { News::Missed } else { News::Listed })
+                live.hear(if broken.contains(stream) { News::Missed } else { News::Listed }, true)
             });
         }
         let _ = self.changes.send(Change::Anything);
@@ -215,65 +139,13 @@ impl Tidings {
     ) -> mpsc::Receiver<Frame<E, S>>
     where
         E: DeserializeOwned + Send + 'static,
-        S: Clone + PartialEq + Send + 'static,
-        F: Future<Output = Option<(u64, S)>> + Send,
+        S: Clone + PartialEq + Send + Sync + 'static,
+        F: Future<Output = Option<(u64, S)>> + Send + 'static,
     {
         let (store, stream, (frames, receiver)) = (self.store.clone(), resource.name(), mpsc::channel(1));
-        let mut live = locked(&self.board.streams).entry(stream.clone()).or_default().subscribe();
+        let live = locked(&self.board.streams).entry(stream.clone()).or_default().subscribe();
         // A task of its own, so that a reader who stalls never leaves a query half done.
-        tokio::spawn(async move {
-            let (mut seq, mut shown, mut read_version, mut last_status) =
-                (after, Live::default(), None, None);
-            loop {
-                let version = Some(live.borrow_and_update().version);
-                if std::mem::replace(&mut read_version, version) != version {
-                    pass_on(&store, &stream, &mut seq, &frames).await?;
-                    let (as_of, status) = status().await.unzip();
-                    // A status must not come before an event that it accounts for.
-                    if as_of > Some(seq) {
-                        pass_on(&store, &stream, &mut seq, &frames).await?;
-                    }
-                    if status != last_status {
-                        frames
-                            .send(Frame::Status { status: last_status.insert(status?).clone() })
-                            .await
-                            .ok()?;
-                    }
-                }
-                let progress = shown.catch_up(&live.borrow(), seq);
-                for frame in progress {
-                    frames.send(frame).await.ok()?;
-                }
-                tokio::select! {
-                    changed = live.changed() => changed.ok()?,
-                    () = frames.closed() => return Some(()),
-                }
-            }
-        });
+        tokio::spawn(Follower { store, stream, live, frames, seq: after }.run(status));
         receiver
-    }
-}
-
-/// Sends every event after `seq`, holding no more than a page of them.
-async fn pass_on<E: DeserializeOwned, S>(
-    store: &Store,
-    stream: &str,
-    seq: &mut u64,
-    frames: &mpsc::Sender<Frame<E, S>>,
-) -> Option<()> {
-    // One short of the store's own page, which then knows that it need not look for another.
-    const PAGE: usize = PAGE_SIZE - 1;
-    loop {
-        let (mut events, stretch) =
-            (Vec::new(), Stretch::after(*seq).through(seq.saturating_add(PAGE as u64)));
-        store.scan_stream(stream, stretch, |event| events.push(event)).await.ok()?;
-        let count = events.len();
-        *seq += count as u64;
-        for event in events {
-            frames.send(Frame::Event { event }).await.ok()?;
-        }
-        if count < PAGE {
-            return Some(());
-        }
     }
 }

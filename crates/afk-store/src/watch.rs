@@ -10,12 +10,14 @@ use tokio::net::UnixStream;
 /// How often to look when there is no socket to wait on, because the holder is on another machine.
 const REMOTE_INTERVAL: Duration = Duration::from_secs(1);
 
-/// What a holder says of a stream. Apart from progress, it is only ever a reason to look at the store.
+/// What a holder says of a stream. Only progress is nowhere else: the rest can also be read in the store.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum News<D = Progress> {
+    /// A short event comes along, with its time, which spares its followers a query.
     Stored {
         seq: u64,
         kind: String,
+        copy: Option<(i64, String)>,
     },
     Listed,
     Released,

@@ -156,10 +156,14 @@ impl Api {
 
     /// The frames of a stream, until it ends or breaks.
     pub fn follow(&self, path: &str) -> impl Iterator<Item = Value> + Send + use<> {
+        self.follow_unparsed(path).filter_map(|frame| serde_json::from_str(&frame).ok())
+    }
+
+    pub fn follow_unparsed(&self, path: &str) -> impl Iterator<Item = String> + Send + use<> {
         let response = self.open("GET", &format!("/api/v1{path}"), Vec::new());
         assert_eq!(response.status(), 200);
         let lines = BufReader::new(response.into_body().into_reader()).lines().map_while(Result::ok);
-        lines.filter_map(|line| serde_json::from_str(line.strip_prefix("data:")?).ok())
+        lines.filter_map(|line| Some(line.strip_prefix("data: ")?.to_owned()))
     }
 
     /// Starts a session in the world's repository, and returns its path in the API.

@@ -299,6 +299,7 @@ impl Transcript {
         self.doing(match chore {
             Chore::Summarise { .. } | Chore::ClearResults => "Compacting",
             Chore::Shell { .. } => "Running",
+            Chore::Install { .. } => "Installing",
             Chore::Rewind { .. } => "Rewinding",
             Chore::Ship(_) => "Shipping",
         });

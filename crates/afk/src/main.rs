@@ -34,7 +34,7 @@ fn run(command: cli::Command, shared: cli::Shared) -> Result<Exit, Failure> {
     let context = Context::capture(shared)?;
     // For one session, a pool would only slow the start. With many, starting a process must not hold the others up.
     let runtime = match command.serves() {
-        true => Builder::new_multi_thread().worker_threads(4).enable_all().build()?,
+        true => Builder::new_multi_thread().worker_threads(2).enable_all().build()?,
         false => Builder::new_current_thread().enable_all().build()?,
     };
     let outcome = runtime.block_on(command.run(&context));

@@ -90,7 +90,7 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
     Ok(Seat::Ours(Box::new(Server { token, addresses, listener, lease, store, around, signals })))
 }
 
-/// A link to the page that signs one browser in. It is safe on a command line, where others may see it later.
+/// A link to the page that signs one browser in. Others may see a command line, so this goes there and not the token.
 pub(crate) async fn way_in(store: &Store, page: &Url) -> Result<String, Failure> {
     Ok(Pairing::new(store, Some(page)).await?.url.unwrap_or_default())
 }

@@ -186,7 +186,11 @@ fn load(afk: &Path) -> Load {
 /// For each event, the time from just before it was stored until the follower had it.
 fn work_and_follow(api: &Api, session: &str, task: &str) -> Vec<f64> {
     let after = api.reaches(session, "idle")["seq"].clone();
-    let frames = api.follow(&format!("{session}/events?after={after}"));
+    // This program shares the processors with afk, so it parses only what it measures.
+    let frames = api.follow_unparsed(&format!("{session}/events?after={after}"));
+    let frames = frames
+        .filter(|frame| frame.starts_with(r#"{"type":"event""#))
+        .flat_map(|frame| frame.parse::<Value>());
     let (mut latencies, mut turns) = (Vec::new(), 0);
     thread::scope(|scope| {
         scope.spawn(|| (0..TURNS).for_each(|_| drop(api.submit(session, task))));

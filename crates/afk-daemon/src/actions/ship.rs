@@ -25,6 +25,7 @@ impl OpenSession {
         let (mut request, flags) = parse(arguments)?;
         let (repository, mirror) = daemon.repositories()?;
         // The changes were made on top of the branch that is checked out.
+        request.onto = request.onto.or_else(|| daemon.checkout_branch());
         if request.onto.is_none() && daemon.config.project.root.join(".git").exists() {
             request.onto = repository.current_branch().await?;
         }

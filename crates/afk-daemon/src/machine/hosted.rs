@@ -1,7 +1,7 @@
 //! The sessions that this process keeps open with nobody in front of it, and takes up again after a restart.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -29,19 +29,12 @@ pub(super) struct Hosted {
 struct Seat {
     /// Locked while the session is opened or closed, and while an action is under way.
     session: AsyncMutex<Option<Arc<OpenSession>>>,
-    /// Settings have changed since it was opened.
-    is_stale: AtomicBool,
     touched: Notify,
 }
 
 impl Hosted {
     fn seats(&self) -> MutexGuard<'_, HashMap<SessionId, Arc<Seat>>> {
         self.seats.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Each session takes the new settings on before its next action, if it is idle then.
-    pub(super) fn outdate(&self) {
-        self.seats().values().for_each(|seat| seat.is_stale.store(true, Ordering::Relaxed));
     }
 }
 
@@ -64,18 +57,16 @@ impl Machine {
             seats.entry(id.clone()).or_default().clone()
         };
         let mut slot = seat.session.lock().await;
-        let is_spent = |session: &mut Arc<OpenSession>| {
-            session.is_closing()
-                || seat.is_stale.load(Ordering::Relaxed) && !session.now().standing.phase.is_busy()
-        };
-        if let Some(spent) = slot.take_if(is_spent) {
+        if self.hosted.stop.is_cancelled() {
+            return Err(DaemonError::refused("afk is stopping, so nothing was done"));
+        }
+        if let Some(spent) = slot.take_if(|session| session.is_closing() || self.is_outdated(session)) {
             let _ = spent.close().await;
         }
         let session = match &*slot {
             Some(session) => session.clone(),
             None => {
                 let (daemon, opening) = opening.await?;
-                seat.is_stale.store(false, Ordering::Relaxed);
                 let session = Arc::new(daemon.open(opening, Arc::new(|_| ())).await?);
                 self.hosted
                     .keepers
@@ -86,6 +77,15 @@ impl Machine {
         };
         seat.touched.notify_waiters();
         action(session).await
+    }
+
+    /// Whether it is idle, and the settings, keys or trust that it was opened with have changed.
+    fn is_outdated(&self, session: &OpenSession) -> bool {
+        let is_current = || {
+            self.daemon(&session.config().project.workdir)
+                .is_ok_and(|now| now.config.is_like(session.config()))
+        };
+        !session.now().standing.phase.is_busy() && !is_current()
     }
 
     /// On the terms that it last had, which is what the person was shown.
@@ -118,28 +118,50 @@ impl Machine {
             .await
             .is_ok_and(|holders| holders.of(log) == Some(Holder::ThisProcess));
         let is_cut_short = self.hosted.stop.is_cancelled() && is_ours && is_mid_turn(&session.now().standing);
-        // A failure here leaves the session as a crash would.
-        let _ = session.close().await;
-        let _ = match is_cut_short {
-            true => self.store.post(log, &SessionCommand::Continue).await,
-            false => self.store.set_hosted(log, false).await,
+        // A failure from here on leaves the session as a crash would.
+        let has_closed_well = session.close().await.is_ok();
+        if is_cut_short {
+            let _ = self.store.post(log, &SessionCommand::Continue).await;
+        }
+        if !self.has_work(session.id()).await.unwrap_or(true) {
+            let _ = self.store.set_hosted(log, false).await;
+        } else if has_closed_well && !self.hosted.stop.is_cancelled() {
+            // A command came just as it was closing.
+            drop(slot);
+            self.go_on(session.id()).await;
+        }
+    }
+
+    /// Whether something is to be done, and nobody else is there to do it.
+    async fn has_work(&self, id: &SessionId) -> Result<bool, DaemonError> {
+        let (log, standing) = (Resource::Session(id), Conversation::read_standing(&self.store, id).await?);
+        let is_due = is_mid_turn(&standing) || standing.phase == Phase::Idle && !standing.queue.is_empty();
+        Ok(self.store.owner(log).await?.is_none() && (is_due || self.store.has_mail(log).await?))
+    }
+
+    /// One that cannot be opened shows as interrupted, and says why when a person tries.
+    fn go_on<'a>(&'a self, id: &'a SessionId) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>> {
+        let attempt = async move {
+            if !self.has_work(id).await? {
+                return Ok(false);
+            }
+            let was_mid_turn = is_mid_turn(&Conversation::read_standing(&self.store, id).await?);
+            let resume = |session: Arc<OpenSession>| async move {
+                if was_mid_turn { session.send(SessionCommand::Continue).await } else { Ok(()) }
+            };
+            self.with_session(id, self.reopening(id), resume).await.map(|()| true)
         };
+        Box::pin(async move {
+            if !attempt.await.unwrap_or(false) {
+                let _ = self.store.set_hosted(Resource::Session(id), false).await;
+            }
+        })
     }
 
     /// Goes on with the turns that were under way, and the commands that waited, when the last process ended.
     pub async fn take_up(&self) -> Result<(), DaemonError> {
         for id in self.store.hosted_sessions().await? {
-            let log = Resource::Session(&id);
-            let is_free = self.store.owner(log).await?.is_none();
-            let was_mid_turn = is_mid_turn(&Conversation::read_standing(&self.store, &id).await?);
-            let go_on = |session: Arc<OpenSession>| async move {
-                if was_mid_turn { session.send(SessionCommand::Continue).await } else { Ok(()) }
-            };
-            let has_work = is_free && (was_mid_turn || self.store.has_mail(log).await?);
-            // One that cannot be opened shows as interrupted, and says why when a person tries.
-            if !has_work || self.with_session(&id, self.reopening(&id), go_on).await.is_err() {
-                self.store.set_hosted(log, false).await?;
-            }
+            self.go_on(&id).await;
         }
         Ok(())
     }

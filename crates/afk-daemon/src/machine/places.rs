@@ -109,7 +109,6 @@ impl Places for Machine {
         }
         if !seen.is_empty() {
             TrustFile::new(&config.dirs).grant(&config.project.root, &config.withheld).map_err(problem)?;
-            self.hosted.outdate();
         }
         Ok(())
     }

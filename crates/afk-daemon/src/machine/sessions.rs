@@ -8,7 +8,7 @@ use afk_link::{
     State, Transcript,
 };
 use afk_protocol::{
-    Action, Attachment, BlobId, Check, Chore, Delivery, Frame, Phase, Position, Response, SessionCommand,
+    Action, Attachment, BlobId, Chore, Delivery, Frame, Phase, Position, Response, SessionCommand,
     SessionEvent, SessionId, Slash, Status, UserMessage,
 };
 use afk_session::{Conversation, Ledger, lineage};
@@ -56,12 +56,7 @@ impl Machine {
             Isolation::Checkout => {
                 let (workdir, install) = daemon.isolate(id).await?;
                 if !install.is_empty() {
-                    let lines: Vec<String> = install.iter().map(Check::to_string).collect();
-                    let command = match &lines[..] {
-                        [line] => line.clone(),
-                        lines => format!("({})", lines.join(") && (")),
-                    };
-                    let chore = Chore::Shell { command };
+                    let chore = Chore::Install { commands: install };
                     self.store.post(Resource::Session(id), &SessionCommand::Do { chore }).await?;
                 }
                 workdir

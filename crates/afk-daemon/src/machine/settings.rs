@@ -43,9 +43,7 @@ fn filled(text: Option<String>) -> Option<String> {
 
 impl Machine {
     fn edit(&self, change: impl FnOnce(&SettingsFile) -> Result<(), ConfigError>) -> Outcome<()> {
-        let changed = change(&SettingsFile(self.around.dirs.user_settings()));
-        self.hosted.outdate();
-        changed.map_err(problem)
+        change(&SettingsFile(self.around.dirs.user_settings())).map_err(problem)
     }
 }
 

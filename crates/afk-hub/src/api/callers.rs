@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::document::Responses;
 use super::{Done, Hub, Id, Refusal, Reply};
 use crate::Pairing;
-use crate::auth::header;
+use crate::auth::{PAGE_KEY, header};
 
 /// A response, and any `Set-Cookie` for it.
 pub(super) struct WithCookie<T>(Option<String>, T);
@@ -54,6 +54,11 @@ pub(super) async fn sign_in(
     headers: HeaderMap,
     Json(SignIn { code }): Json<SignIn>,
 ) -> Result<WithCookie<Json<SignedIn>>, Refusal> {
+    // The code must be used up also where it is not needed, since it has been on a command line.
+    if let (Ok(_), Some(page_key)) = (hub.identify(&headers).await, header(&headers, PAGE_KEY)) {
+        hub.use_code(&code).await?;
+        return Ok(WithCookie(None, Json(SignedIn { page_key: page_key.to_owned() })));
+    }
     let (cookie, page_key) =
         hub.sign_in(&code, device_name(header(&headers, USER_AGENT).unwrap_or_default())).await?;
     Ok(WithCookie(Some(hub.set_cookie(&headers, &cookie)), Json(SignedIn { page_key })))

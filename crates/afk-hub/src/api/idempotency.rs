@@ -49,8 +49,7 @@ pub(super) async fn once(
         Ok(bytes) => bytes,
         Err(rejection) => return rejection.into_response(),
     };
-    let digest =
-        blake3::Hasher::new().update(head.uri.path().as_bytes()).update(&bytes).finalize().to_string();
+    let digest = format!("{} {}", head.uri.path(), blake3::hash(&bytes));
     let request = Request::from_parts(head, Body::from(bytes));
     // A task of its own, so that a caller who hangs up does not leave the command half done.
     let carried_out = tokio::spawn(carry_out(hub, caller, digest, request, next)).await;

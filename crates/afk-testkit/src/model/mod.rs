@@ -204,11 +204,13 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
 }
 
 fn dictate(mut stream: &TcpStream, pieces: impl Iterator<Item = String>) -> io::Result<()> {
-    let event = |choice: Value| http::chunk(&format!("data: {}\n\n", json!({"choices": [choice]})));
+    let event = |choice: String| http::chunk(&format!("data: {{\"choices\":[{choice}]}}\n\n"));
     for piece in pieces {
-        stream.write_all(event(json!({"delta": {"content": piece}})).as_bytes())?;
+        stream.write_all(event(format!(r#"{{"delta":{{"content":{}}}}}"#, Value::from(piece))).as_bytes())?;
     }
-    stream.write_all((event(json!({"delta": {}, "finish_reason": "stop"})) + &http::chunk("")).as_bytes())
+    stream.write_all(
+        (event(json!({"delta": {}, "finish_reason": "stop"}).to_string()) + &http::chunk("")).as_bytes(),
+    )
 }
 
 fn next_step(state: &Mutex<State>, body: &Value) -> Step {

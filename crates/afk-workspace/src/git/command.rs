@@ -113,6 +113,20 @@ impl Git {
     }
 }
 
+/// These ask nothing of anyone, end by themselves, and write only objects or an index of afk's own.
+const HARMLESS: [&str; 10] = [
+    "cat-file",
+    "config",
+    "diff-files",
+    "diff-tree",
+    "for-each-ref",
+    "ls-files",
+    "ls-tree",
+    "symbolic-ref",
+    "update-index",
+    "write-tree",
+];
+
 pub(super) struct GitCommand {
     command: Command,
     subcommand: &'static str,
@@ -156,6 +170,11 @@ impl GitCommand {
     /// that would ask for a passphrase fails instead of hanging.
     #[expect(unsafe_code, reason = "there is no safe way to start a session")]
     fn detach(&mut self) {
+        // A step between fork and exec takes a real fork, whose cost grows with the memory of a busy hub.
+        if HARMLESS.contains(&self.subcommand) && (self.dies_with_afk || self.subcommand != "update-index") {
+            self.command.process_group(0);
+            return;
+        }
         let dies_with_afk = self.dies_with_afk;
         let between_fork_and_exec = move || {
             rustix::process::setsid()?;

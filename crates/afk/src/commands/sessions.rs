@@ -211,7 +211,10 @@ async fn delete(context: &Context, store: &Store, listings: Vec<Listing>) -> Res
                 .hint("add --yes"));
         }
         listings.iter().for_each(|listing| ui::note(format!("  {}", describe(listing))));
-        let prompt = format!("Delete {} for good?", count(listings.len() as u64, "session"));
+        let prompt = format!(
+            "Delete {} for good, with the checkout of any that has its own?",
+            count(listings.len() as u64, "session")
+        );
         if !Confirm::with_theme(&ColorfulTheme::default()).with_prompt(prompt).default(false).interact()? {
             return Err(Failure::new("nothing was deleted"));
         }

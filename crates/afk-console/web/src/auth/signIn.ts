@@ -1,7 +1,6 @@
 // Signing this browser in and out.
 
 import { api, unwrap } from "../api/client";
-import { hasCode } from "../api/errors";
 import { pageKey } from "../api/pageKey";
 import { createStore } from "../state/store";
 
@@ -17,8 +16,7 @@ export async function signInFromAddress(): Promise<void> {
   const code = codeInFragment(location.hash);
   if (!code) return;
   history.replaceState(history.state, "", location.pathname + location.search);
-  // Signing in twice would list this browser as two devices.
-  if (pageKey.get() && (await isKeyGood())) return;
+  // For a browser that is signed in already, this only uses the code up.
   await signIn(code);
 }
 
@@ -38,13 +36,6 @@ export async function signIn(typed: string): Promise<void> {
 export async function signOut(): Promise<void> {
   await unwrap(api.POST("/sign-out"));
   pageKey.set(null);
-}
-
-async function isKeyGood(): Promise<boolean> {
-  attempt.set({ isPending: true });
-  const error = await unwrap(api.GET("/me")).catch((error: unknown) => error);
-  attempt.set({ isPending: false });
-  return !hasCode(error, "unauthorised");
 }
 
 function codeInFragment(address: string): string | null {

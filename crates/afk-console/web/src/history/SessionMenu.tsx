@@ -54,10 +54,11 @@ function ConfirmDelete({ session, onClose }: { session: Session; onClose: () => 
     },
     onSettled: onClose,
   });
+  const checkout = session.isIsolated ? " So will its checkout, with any changes that have not been shipped." : "";
   return (
     <Confirm
       title="Delete this session?"
-      description={`The transcript of “${sessionTitle(session)}” will be gone for good.`}
+      description={`The transcript of “${sessionTitle(session)}” will be gone for good.${checkout}`}
       action="Delete"
       isBusy={remove.isPending}
       onConfirm={() => remove.mutate()}

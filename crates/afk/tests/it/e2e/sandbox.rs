@@ -287,3 +287,18 @@ fn file_tools_reach_the_private_temp_by_name_and_dependencies_in_the_private_hom
     ];
     assert_eq!(results(&world, &[], steps)[2], "1\thello");
 }
+
+#[test]
+fn an_untrusted_install_step_of_an_isolated_session_stays_in_the_sandbox() {
+    let world = sandboxed_world();
+    let install =
+        format!("touch here; touch {}/escaped {}/escaped", world.home.display(), world.repo.display());
+    world.commit(&[("afk-dev.config.json", &json!({"install": [install]}).to_string())]);
+    let hub = afk_testkit::Hub::start(&world, &[]);
+    world.model.script([Step::say("Ready.")]);
+    let session =
+        hub.api.post("/sessions", json!({"path": ".", "message": {"text": "Go"}, "isolation": "checkout"}));
+    world.model.wait_for_requests(1);
+    assert!(std::path::Path::new(session["workspace"].as_str().unwrap()).join("here").exists());
+    assert!(!world.exists("escaped") && !world.exists("../escaped"));
+}

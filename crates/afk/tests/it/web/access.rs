@@ -140,7 +140,9 @@ fn open_fills_the_page_in_and_creates_nothing() {
     let (page, code) = link.split_once("#code=").unwrap();
     assert!(page.starts_with(&format!("{}/new?project=%2F", hub.api.origin)), "{page}");
     assert!(page.ends_with("project&task=Fix+a%26b+%231") && code.len() == 12, "{link}");
-    assert!(hub.api.sign_in(code).is_some() && hub.api.sign_in(code).is_none());
+    hub.browser().post("/sign-in", json!({"code": code}));
+    assert!(hub.api.sign_in(code).is_none(), "a browser that is signed in uses the code up too");
+    assert_eq!(items(&hub.api.get("/devices")["items"]).len(), 1);
 
     world.write("../handler", "afk.desktop\n");
     world.afk(&["open", "--pwa", "Go"]).exits(0);

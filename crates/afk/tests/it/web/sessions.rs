@@ -117,11 +117,12 @@ fn an_isolated_session_leaves_the_working_tree_alone_until_it_ships() {
     assert_eq!((world.read("code.txt"), world.exists("installed")), ("broken\n".to_owned(), false));
     assert_has(api.get(&format!("{session}/changes"))["patch"].as_str().unwrap(), "-broken\n+fixed");
     world.afk(&["storage", "gc"]).exits(0);
+    world.git(&["switch", "--quiet", "--create", "other"]);
 
     act(api, &session, choice(&api.submit(&session, "/ship")["value"], "Ship"));
     let shipped = api.until(&session, |now| now["changedAt"] == 0 && now["state"] == "idle");
     api.reaches(&format!("/runs/{}", shipped["shipping"].as_str().unwrap()), "shipped");
-    assert_eq!([world.read("code.txt"), world.read("notes.txt")], ["fixed\n", "mine\n"]);
+    assert_eq!([world.git(&["show", "main:code.txt"]), world.read("notes.txt")], ["fixed", "mine\n"]);
 
     api.send("DELETE", &session, Value::Null).has(204);
     assert!(!std::path::Path::new(now["workspace"].as_str().unwrap()).exists());
@@ -154,4 +155,30 @@ fn the_hub_lets_go_of_an_idle_session_that_a_command_needs() {
     assert_eq!(hub.api.until(&session, |now| now["turns"] == 3 && now["state"] == "idle")["mode"], "plan");
     hub.world.afk(&["sessions", "delete", name_of(&session), "--yes"]).exits(0);
     hub.api.send("GET", &session, Value::Null).has(404);
+}
+
+#[test]
+fn changes_that_land_after_an_approval_are_no_longer_the_sessions() {
+    let hub = hub();
+    let (api, session) =
+        (&hub.api, talked(&hub, "Go", [Step::bash("echo {} > afk-dev.config.json"), Step::say("Done.")]));
+    act(api, &session, choice(&api.submit(&session, "/ship --check true")["value"], "Ship"));
+    let halted = api.reaches(&session, "halted");
+    let run = format!("/runs/{}", halted["shipping"].as_str().unwrap());
+    let changed = || items(&api.get(&format!("{session}/changes"))["files"]).len();
+    assert_eq!(changed(), 1);
+    let commit = &api.reaches(&run, "awaiting_approval")["candidate"];
+    api.post(&format!("{run}/commands"), json!({"type": "approve", "commit": commit}));
+    api.reaches(&run, "shipped");
+    assert_eq!(changed(), 0);
+}
+
+#[test]
+fn a_setting_that_is_changed_in_a_terminal_holds_for_the_next_turn() {
+    let hub = hub();
+    let session = talked(&hub, "Go", [Step::say("One."), Step::bash("touch made"), Step::say("Two.")]);
+    configure(&hub.world, "permissions.deny", "touch");
+    hub.api.submit(&session, "Again");
+    hub.api.until(&session, |now| now["turns"] == 2 && now["state"] == "idle");
+    assert!(!hub.world.exists("made"));
 }

@@ -38,7 +38,7 @@ export function Tail({ feed, transcript, session }: TailProps): ReactNode {
         </div>
       )}
       {label && <Wait key={label}>{label}</Wait>}
-      {transcript.chore?.kind === "shell" && <LiveOutput text={activity?.output} />}
+      {["shell", "install"].includes(transcript.chore?.kind ?? "") && <LiveOutput text={activity?.output} />}
     </>
   );
 }
@@ -55,6 +55,8 @@ function choreLabel(chore: Chore): string | null {
   switch (chore.kind) {
     case "shell":
       return `Running ${chore.command}`;
+    case "install":
+      return "Installing in the new checkout";
     case "rewind":
       return "Rewinding";
     case "ship":

@@ -120,6 +120,7 @@ function thought(text: string): Row {
 
 function answerRows(answer: Answer): Row[] {
   if (answer.kind === "reply") return [{ kind: "message", message: answer, before: null }];
+  if (answer.kind === "allow") return notice("quiet", "Approved.");
   return notice("quiet", answer.kind === "dismiss" ? "Declined. The turn ends here." : null);
 }
 
