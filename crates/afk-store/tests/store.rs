@@ -4,8 +4,8 @@
 
 use afk_protocol::*;
 use afk_store::{
-    Durability, Lease, Log, Resource, RunFilter, SessionEntry, SessionFilter, Shelf, Store, StoreError,
-    Stretch, Unlisted,
+    Access, Caller, CallerKind, Cursor, Doing, Durability, Lease, Log, Receipt, Resource, RunFilter,
+    SessionEntry, SessionFilter, Shelf, Store, StoreError, Stretch, Unlisted,
 };
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
@@ -303,4 +303,111 @@ async fn a_store_from_a_later_version_is_refused() {
     database.open().await;
     database.tamper("INSERT INTO migrations VALUES (99)").await;
     assert!(matches!(database.try_open().await, Err(StoreError::TooNew { .. })));
+}
+
+#[tokio::test]
+async fn sessions_are_paged_counted_and_found_by_state_with_what_they_spent() {
+    let database = Database::new().await;
+    let store = database.open().await;
+    for id in ["a", "b", "c"] {
+        let mut log = log_of(&store, Resource::Session(&SessionId::new(id))).await;
+        let (mut status, mut unlisted) = (Status::default(), Unlisted::default());
+        let events = [
+            SessionEvent::Started {
+                workspace: format!("/checkouts/{id}/tree").into(),
+                system_prompt: "".into(),
+            },
+            SessionEvent::Spent {
+                usage: Usage { input: 7, ..Usage::default() },
+                cost_usd: (id != "c").then_some(0.25),
+            },
+            SessionEvent::Asked { call: CallId::new("1"), request: Request::Plan { plan: "".into() } },
+        ];
+        for event in events.into_iter().take(if id == "b" { 3 } else { 2 }) {
+            let record = log.append(event).await.unwrap();
+            status.apply(&record);
+            unlisted.add(&record);
+        }
+        log.list(&entry(id), &status, unlisted).await.unwrap();
+    }
+    database.tamper("UPDATE sessions SET used_at = 5").await;
+
+    let first = store.sessions(SessionFilter::default(), 2).await.unwrap();
+    let cursor = Cursor::new(first[1].status.standing.at, &first[1].entry.id);
+    let rest =
+        store.sessions(SessionFilter { before: Some(&cursor), ..SessionFilter::default() }, 2).await.unwrap();
+    assert!(first.iter().chain(&rest).map(|listing| listing.entry.id.as_str()).eq(["c", "b", "a"]));
+    let asking =
+        store.count_sessions(SessionFilter { doing: Some(Doing::Asking), ..SessionFilter::default() }).await;
+    assert_eq!(Vec::from_iter(asking.unwrap()), [(store.projects().await.unwrap().remove(0).id, 1)]);
+    assert!(store.has_session_in("/checkouts/a".as_ref()).await.unwrap());
+    assert!(!store.has_session_in("/checkouts/a/tr".as_ref()).await.unwrap());
+
+    let spending = store.spending(Default::default()).await.unwrap();
+    let sum = |totals: (f64, u64), hour: &afk_store::Outlay| {
+        (totals.0 + hour.cost_usd, totals.1 + hour.unpriced_tokens)
+    };
+    assert_eq!(spending.iter().fold((0.0, 0), sum), (0.5, 7));
+}
+
+#[tokio::test]
+async fn the_hub_keeps_callers_codes_receipts_and_its_work() {
+    let database = Database::new().await;
+    let (store, kind) = (database.open().await, CallerKind::Key);
+    let (id, name, created_at) = ("id".to_owned(), "script".to_owned(), Default::default());
+    let caller = Caller { id, kind, name, access: Access::Write, created_at, used_at: None, push: None };
+    store.add_caller(&caller, "secret").await.unwrap();
+    assert_eq!(store.identify(CallerKind::Device, "secret").await.unwrap(), None);
+    assert_eq!(store.identify(kind, "secret").await.unwrap(), Some(caller));
+    assert!(store.remove_caller(kind, "id").await.unwrap() && store.callers(kind).await.unwrap().is_empty());
+
+    store.add_code("new", jiff::Timestamp::MAX).await.unwrap();
+    store.add_code("old", Default::default()).await.unwrap();
+    for (code, is_good) in [("old", false), ("new", true), ("new", false)] {
+        assert_eq!(store.use_code(code).await.unwrap(), is_good);
+    }
+
+    let (gone, receipt) =
+        (SessionId::new("gone"), Receipt { request: "/sessions/gone".into(), answer: "{}".into() });
+    session(&store, entry("gone"), &["Hello"]).await;
+    store.add_receipt("1", &receipt).await.unwrap();
+    store.set_hosted(Resource::Session(&gone), true).await.unwrap();
+    assert_eq!(store.receipt("1").await.unwrap(), Some(receipt));
+    assert_eq!(
+        (store.hosted_sessions().await.unwrap(), store.hosted_runs().await.unwrap()),
+        (vec![gone.clone()], vec![])
+    );
+    store.delete_session(&gone, take(&store, Resource::Session(&gone)).await.unwrap()).await.unwrap();
+    assert_eq!(store.receipt("1").await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn a_follower_gets_each_event_once_whatever_its_size_and_whenever_it_reads() {
+    for seed in 0..8 {
+        let (database, id, mut random) =
+            (Database::new().await, SessionId::random(), fastrand::Rng::with_seed(seed));
+        let (owner, hub) = (database.open().await, database.open().await);
+        let mut log = log_of(&owner, Resource::Session(&id)).await;
+        log.append(note("before")).await.unwrap();
+        let tidings = hub.tidings().await.unwrap();
+        let mut frames =
+            tidings.follow::<SessionEvent, _, _>(Resource::Session(&id), 0, || async { Some((0, ())) });
+        let (mut written, mut read) = (1, 0);
+        while read < 300 {
+            for _ in 0..random.u8(1..40) {
+                written = log
+                    .append(note(&"x".repeat(if random.u8(..10) == 0 { 20_000 } else { 1 })))
+                    .await
+                    .unwrap()
+                    .seq;
+            }
+            let goal = random.u64(read..=written);
+            while read < goal {
+                if let Frame::Event { event } = frames.recv().await.unwrap() {
+                    read += 1;
+                    assert_eq!(event.seq, read);
+                }
+            }
+        }
+    }
 }

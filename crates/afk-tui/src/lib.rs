@@ -1,4 +1,4 @@
-//! The REPL. It turns keys into actions for a session's [`OpenSession`](afk_daemon::OpenSession), and draws what comes back.
+//! The REPL. It turns keys into actions for an [`OpenSession`](afk_daemon::OpenSession), and draws what comes back.
 //!
 //! Finished lines are printed once, into the terminal's own scrollback. Only the few lines below them, which hold
 //! the work in progress and the composer, are ever redrawn.

@@ -50,7 +50,7 @@ pub struct Ending {
 }
 
 struct Repl {
-    link: Arc<OpenSession>,
+    session: Arc<OpenSession>,
     status: watch::Receiver<Status>,
     feed: Feed,
     terminal: Terminal,
@@ -75,10 +75,10 @@ struct Doing {
 /// Runs until the person leaves. `first` is done at once, as if they had asked for it.
 pub async fn run(daemon: &LocalDaemon, opening: Opening, first: Option<Action>) -> Result<Ending, ReplError> {
     let (mut signals, mut input, feed) = (Signals::listen()?, Input::new()?, Feed::new());
-    let link = Arc::new(daemon.open(opening, feed.observer()).await?);
+    let session = Arc::new(daemon.open(opening, feed.observer()).await?);
     let mut repl = Repl {
-        status: link.status(),
-        screen: Screen::new(&link.config().env),
+        status: session.status(),
+        screen: Screen::new(&session.config().env),
         terminal: Terminal::take()?,
         view: View { actions: first.into_iter().collect(), ..View::default() },
         keys: VecDeque::new(),
@@ -86,7 +86,7 @@ pub async fn run(daemon: &LocalDaemon, opening: Opening, first: Option<Action>) 
         completing: None,
         drawn_at: Instant::now() - FRAME_TIME,
         ending: None,
-        link,
+        session,
         feed,
     };
     let outcome = async {
@@ -99,11 +99,11 @@ pub async fn run(daemon: &LocalDaemon, opening: Opening, first: Option<Action>) 
     repl.terminal.give_back();
     // Closing ends commands and takes a last snapshot. A second signal need not wait for that.
     tokio::select! {
-        closed = repl.link.close() => closed?,
+        closed = repl.session.close() => closed?,
         Signal::End(_) = signals.next() => {}
     }
     let standing = repl.status.borrow().standing.clone();
-    outcome.map(|signal| Ending { session: repl.link.id().clone(), standing, signal })
+    outcome.map(|signal| Ending { session: repl.session.id().clone(), standing, signal })
 }
 
 impl Repl {
@@ -159,7 +159,7 @@ impl Repl {
         let was_long = self.view.busy_since.is_some_and(|since| since.elapsed() > LONG_TURN);
         self.view.status = self.status.borrow_and_update().clone();
         self.view.window =
-            self.view.status.standing.model.as_ref().and_then(|model| self.link.facts(model).window);
+            self.view.status.standing.model.as_ref().and_then(|model| self.session.facts(model).window);
         if was_long && !self.view.is_busy() {
             self.terminal.write(b"\x07");
         }
@@ -176,8 +176,9 @@ impl Repl {
                 if matches!((&action, self.keys.front()), (Action::FindSessions { .. }, Some(Key::Text(_)))) {
                     continue;
                 }
-                let (link, performed) = (self.link.clone(), action.clone());
-                let task = AbortOnDropHandle::new(tokio::spawn(async move { link.perform(performed).await }));
+                let (session, performed) = (self.session.clone(), action.clone());
+                let task =
+                    AbortOnDropHandle::new(tokio::spawn(async move { session.perform(performed).await }));
                 let is_shift_tab = matches!(action, Action::Send { command: SessionCommand::Set { .. } });
                 let is_a_choice =
                     !is_shift_tab && self.view.pickers.last().is_some_and(|picker| picker.has_keyboard);
@@ -196,7 +197,7 @@ impl Repl {
     async fn press(&mut self, key: Key, signals: &mut Signals) -> Result<(), ReplError> {
         let composer = &mut self.view.composer;
         if matches!(key, Key::Up | Key::Ctrl('r')) && !composer.history.is_loaded() {
-            composer.history.load(self.link.prompts().await?);
+            composer.history.load(self.session.prompts().await?);
         }
         // Tab takes the offer for what has been typed, not for what was typed a moment ago.
         if key == Key::Tab {
@@ -213,9 +214,9 @@ impl Repl {
 
     fn complete_path(&mut self) {
         if let Some(typed) = self.view.composer.take_wanted_path() {
-            let link = self.link.clone();
+            let session = self.session.clone();
             self.completing =
-                Some(AbortOnDropHandle::new(tokio::spawn(async move { link.complete_path(typed).await })));
+                Some(AbortOnDropHandle::new(tokio::spawn(async move { session.complete_path(typed).await })));
         }
     }
 
@@ -269,27 +270,27 @@ impl Repl {
 
     async fn switch(&mut self, id: Option<SessionId>) -> Result<(), ReplError> {
         let feed = Feed::new();
-        let link = match self.link.open_next(id, feed.observer()).await {
-            Ok(link) => Arc::new(link),
+        let session = match self.session.open_next(id, feed.observer()).await {
+            Ok(session) => Arc::new(session),
             Err(error) => {
                 self.view.transcript.error(&error.to_string());
                 return Ok(());
             }
         };
-        std::mem::replace(&mut self.link, link).close().await?;
-        (self.status, self.feed, self.view.next_mode) = (self.link.status(), feed, None);
+        std::mem::replace(&mut self.session, session).close().await?;
+        (self.status, self.feed, self.view.next_mode) = (self.session.status(), feed, None);
         self.greet().await
     }
 
     /// Says which session this is, and shows how it ended last time.
     async fn greet(&mut self) -> Result<(), ReplError> {
         // What happened while it was opened is in the recap.
-        self.feed.skip_through(self.link.opened_at());
+        self.feed.skip_through(self.session.opened_at());
         self.view.transcript.columns = self.size().columns;
         let (standing, transcript) = (self.status.borrow().standing.clone(), &mut self.view.transcript);
-        let folder = match self.link.workdir().strip_prefix(&self.link.config().dirs.home) {
+        let folder = match self.session.workdir().strip_prefix(&self.session.config().dirs.home) {
             Ok(below) => Path::new("~").join(below),
-            Err(_) => self.link.workdir().to_owned(),
+            Err(_) => self.session.workdir().to_owned(),
         };
         let name = Line::new("afk", ACCENT.bold())
             .and(&format!(" {} · {}", env!("CARGO_PKG_VERSION"), folder.display()), QUIET);
@@ -297,7 +298,7 @@ impl Repl {
         let resumed = (standing.turns > 0).then(|| Line::new(&resumed, QUIET).fit(transcript.columns));
         transcript.show([name].into_iter().chain(resumed).collect());
 
-        let recap = if standing.workspace.is_some() { self.link.recap().await? } else { Vec::new() };
+        let recap = if standing.workspace.is_some() { self.session.recap().await? } else { Vec::new() };
         let mut messages = recap
             .iter()
             .enumerate()
@@ -319,11 +320,11 @@ impl Repl {
             .iter()
             .filter(|record| !is_stale(&record.event))
             .for_each(|record| transcript.event(&record.event));
-        if self.link.is_following() {
+        if self.session.is_following() {
             transcript
                 .notice("This session is open in another process, which runs what you send here.", CAUTION);
         }
-        if let Some(keys) = self.link.config().withheld_keys() {
+        if let Some(keys) = self.session.config().withheld_keys() {
             transcript
                 .notice(&format!("Ignoring project settings that you have not trusted: {keys}"), CAUTION);
         }
@@ -340,7 +341,7 @@ impl Repl {
             }
             Errand::OpenEditor => {
                 self.terminal.give_back();
-                let editing = external::edit(self.view.composer.text(), self.link.config());
+                let editing = external::edit(self.view.composer.text(), self.session.config());
                 match signals.leaving_the_keyboard_to(editing).await {
                     Ok(Ok(text)) => self.view.composer.set_text(&text),
                     Ok(Err(error)) => self.view.transcript.error(&format!("the draft is as it was: {error}")),

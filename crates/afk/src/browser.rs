@@ -14,8 +14,8 @@ pub(crate) fn has_app(context: &Context) -> bool {
     let answer = match IS_MAC {
         true => {
             let ask = format!(
-                "ObjC.import('AppKit'); \
-                 $.NSWorkspace.sharedWorkspace.URLForApplicationToOpenURL($.NSURL.URLWithString('{APP_SCHEME}:')).path.js"
+                "ObjC.import('AppKit'); const link = $.NSURL.URLWithString('{APP_SCHEME}:'); \
+                 $.NSWorkspace.sharedWorkspace.URLForApplicationToOpenURL(link).path.js"
             );
             command(context, "osascript").args(["-l", "JavaScript", "-e", &ask]).output()
         }

@@ -61,7 +61,7 @@ impl Hub {
         let sent = match channel {
             Channel::Mail(email) => email.account.send(email.password.as_deref(), notice, console).await,
             Channel::Push { subscription, .. } => {
-                // Apple's service refuses a contact that is neither an https URL nor an address with a real-looking domain.
+                // A contact must be an https URL or a mail address, and the user's own is not ours to give.
                 let contact =
                     if console.scheme() == "https" { console.as_str() } else { "mailto:afk@example.com" };
                 self.push_sender().await?.send(subscription, notice, contact).await

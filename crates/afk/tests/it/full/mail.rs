@@ -17,7 +17,8 @@ fn mail_arrives_with_a_link_to_the_card() {
             "security": "none", "username": "you", "password": "hunter2",
         })
     };
-    let preferences = json!({"delaySeconds": 0, "whenNeeded": true, "whenRunEnds": true, "email": email("mail.example.com")});
+    let elsewhere = email("mail.example.com");
+    let preferences = json!({"delaySeconds": 0, "whenNeeded": true, "whenRunEnds": true, "email": elsewhere});
     hub.api.send("PUT", "/settings/notices", preferences).has(400);
     prefer(&hub, 0, email("127.0.0.1"));
     let test = || hub.api.send("POST", "/notices/test", json!({"channel": "email"}));

@@ -83,9 +83,12 @@ fn a_command_that_no_menu_offered_is_refused() {
     let session = talked(&hub, "Go", [Step::say("Gone.")]);
     let ahead = json!({"session": name_of(&session), "seq": 1_000});
     let gate = json!({"install": [], "checks": ["true"]});
+    let rewind = json!({"kind": "rewind", "to": ahead, "what": "both", "overwrite": [], "isUndo": false});
+    let ship =
+        json!({"kind": "ship", "target": "main", "base": "--help", "tree": "x", "message": "", "gate": gate});
     let commands = [
-        json!({"type": "do", "chore": {"kind": "rewind", "to": ahead, "what": "both", "overwrite": [], "isUndo": false}}),
-        json!({"type": "do", "chore": {"kind": "ship", "target": "main", "base": "--help", "tree": "x", "message": "", "gate": gate}}),
+        json!({"type": "do", "chore": rewind}),
+        json!({"type": "do", "chore": ship}),
         json!({"type": "set", "setting": {"grant": {"folder": "/"}}}),
         json!({"type": "set", "setting": {"model": "nobody/nothing"}}),
         json!({"type": "say", "text": " "}),
