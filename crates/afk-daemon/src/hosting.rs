@@ -167,7 +167,7 @@ impl Host {
     }
 
     async fn ship(&self, session: &mut Session, shipment: Shipment) -> Result<(), Halt> {
-        let Shipment { target, base, tree, message, gate } = shipment;
+        let Shipment { target, base, tree, conflicts, message, gate } = shipment;
         let model = session.standing().model.clone();
         let request = Request {
             task: message,
@@ -179,7 +179,7 @@ impl Host {
             effort: session.standing().effort,
         };
         let mut spec = self.daemon.survey(request).await.map_err(Halt::failed)?.spec;
-        (spec.base, spec.work) = (base, Some(tree));
+        (spec.base, spec.work, spec.conflicts) = (base, Some(tree), conflicts);
 
         let LocalDaemon { store, observer, .. } = &self.daemon;
         let coordinator = Coordinator::new(store.clone(), Arc::new(self.daemon.clone()), observer.clone());
@@ -202,8 +202,11 @@ impl Host {
 
         let next = match &run.stage {
             Stage::Shipped { commit } => {
-                let repaired =
-                    if run.repairs > 0 { " They had to be repaired first, so read files again." } else { "" };
+                let repaired = match (self.daemon.move_checkout_to(commit).await, run.repairs) {
+                    (true, _) => " Your checkout is now at that commit, so read files again.",
+                    (false, 1..) => " They had to be repaired first, so read files again.",
+                    (false, 0) => "",
+                };
                 let text = format!(
                     "Your changes so far are committed to {} as {}.{repaired}",
                     run.spec.target,

@@ -6,11 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use afk_config::{Dirs, Role};
-use afk_protocol::{Branch, Check, CheckResult, Gate, SessionEvent, SessionId};
+use afk_protocol::{
+    Branch, Check, CheckResult, CommitId, Exit, Gate, PermissionMode, SessionEvent, SessionId,
+};
 use afk_session::{Halt, Session};
 use afk_store::{Resource, Store, StoreError};
 use afk_workspace::git::{Checkout, Mirror};
-use afk_workspace::{Site, WorkspaceError};
+use afk_workspace::{Site, Wait, WorkspaceError, shell};
 
 use crate::{DaemonError, LocalDaemon};
 
@@ -41,6 +43,19 @@ impl LocalDaemon {
     pub(crate) fn checkout_branch(&self) -> Option<Branch> {
         let folder = folder_of(&checkouts(&self.config.dirs), self.checkout.as_ref()?)?;
         fs::read_to_string(folder.join(BRANCH)).ok().map(Branch::new)
+    }
+
+    /// Brings its session's checkout, if it has one, to what has landed. Returns whether that was done.
+    /// Git runs in the sandbox, since the agent has had the checkout. What was there stays in the reflog.
+    pub(crate) async fn move_checkout_to(&self, commit: &CommitId) -> bool {
+        const SAVE: &str = "git add --all && git -c user.name=afk -c user.email=afk@localhost -c commit.gpgsign=false \
+            commit --quiet --no-verify --allow-empty --message 'As it was shipped'";
+        let Some(root) = &self.checkout else { return false };
+        let workspace = self.in_place(root, PermissionMode::Autonomous);
+        let line = shell(&format!("{SAVE} && git reset --quiet --hard {commit}"));
+        let moved = workspace.run(line, Wait::ThenKill(self.config.settings.limits.check_time.0)).await;
+        workspace.close().await;
+        moved.is_ok_and(|progress| progress.exit.is_some_and(Exit::is_success))
     }
 
     /// Runs the commands until one fails, and shows the model what came of each.

@@ -76,6 +76,7 @@ impl LocalDaemon {
             target,
             base,
             work: None,
+            conflicts: Vec::new(),
             gate: request.gate,
             land: request.land,
             review: request.review,

@@ -165,7 +165,7 @@ impl Coordinator {
         Ok(match (&run.stage, &run.candidate) {
             (Stage::Queued, _) => match &run.spec.work {
                 Some(tree) => {
-                    decide::handed_in(daemon.take_in(run, tree, &message::for_handed_in(run)).await?)
+                    decide::handed_in(run, daemon.take_in(run, tree, &message::for_handed_in(run)).await?)
                 }
                 None => decide::queued(run),
             },

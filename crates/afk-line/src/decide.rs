@@ -31,8 +31,17 @@ pub(crate) fn queued(run: &Run) -> Events {
     vec![enter(Stage::Workstation { then: briefs::task(run) })]
 }
 
-pub(crate) fn handed_in(candidate: Candidate) -> Events {
-    vec![RunEvent::HandedIn(candidate), enter(Stage::Prove)]
+pub(crate) fn handed_in(run: &Run, candidate: Candidate) -> Events {
+    let paths = run.spec.conflicts.clone();
+    if paths.is_empty() {
+        return vec![RunEvent::HandedIn(candidate), enter(Stage::Prove)];
+    }
+    let then = briefs::conflict(&Run { handed_in: Some(candidate.clone()), ..run.clone() }, &paths);
+    vec![
+        RunEvent::HandedIn(candidate.clone()),
+        RunEvent::Conflicted { candidate, paths },
+        enter(Stage::Workstation { then }),
+    ]
 }
 
 pub(crate) fn prepared(run: &Run, then: &SessionCommand, failure: Option<CheckResult>) -> Events {

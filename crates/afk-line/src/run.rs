@@ -37,7 +37,7 @@ pub struct Run {
     /// The candidate has moved to a base that the agent's checkout is not on.
     pub(crate) is_checkout_stale: bool,
     pub seq: u64,
-    spend_at_resume: Spend,
+    pub(crate) spend_at_resume: Spend,
 }
 
 impl Run {

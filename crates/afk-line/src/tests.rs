@@ -19,6 +19,7 @@ fn new_run(task: &str, review: bool) -> Run {
         base: CommitId::new("base"),
         gate: Gate::default(),
         work: None,
+        conflicts: Vec::new(),
         land: true,
         review,
         author: Identity { name: "A".into(), email: "a@example.com".into() },

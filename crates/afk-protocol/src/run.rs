@@ -25,6 +25,9 @@ pub struct RunSpec {
     /// The files that `base` is to have, where the work was done before the run began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<TreeId>,
+    /// The paths of that work which hold conflict markers, for the run's agent to resolve.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     /// Commands that replace the ones in the base's settings.
     pub gate: Gate,
     /// False to leave a proven branch and not move the target.
@@ -73,6 +76,9 @@ pub struct Shipment {
     pub target: Branch,
     pub base: CommitId,
     pub tree: TreeId,
+    /// The paths in which it clashes with `base`, and so holds conflict markers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     pub message: String,
     pub gate: Gate,
 }

@@ -80,6 +80,7 @@ fn submitted(root: &str) -> RunEvent {
         base: CommitId::new("base"),
         gate: Gate::default(),
         work: None,
+        conflicts: Vec::new(),
         land: true,
         review: false,
         author: Identity { name: "A".into(), email: "a@example.com".into() },

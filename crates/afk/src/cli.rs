@@ -136,7 +136,7 @@ impl Command {
 }
 
 /// Which agent works, and for how long.
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Agent")]
 pub(crate) struct AgentFlags {
     /// PROVIDER/MODEL, or an alias: sonnet, opus, haiku, gpt, deepseek

@@ -14,6 +14,7 @@ use crate::cli::AgentFlags;
 use crate::signals::Signals;
 use crate::{Context, Exit, Failure, ui};
 
+const LOOPBACK: &str = "127.0.0.1";
 const ADDRESSES: &str = "addresses";
 /// Each session and each browser tab takes a few. macOS allows no more, and starts a process with 256.
 const OPEN_FILES: u64 = 10_240;
@@ -25,7 +26,7 @@ pub(crate) struct Listening {
     port: u16,
 
     /// The address to listen on; 0.0.0.0 for all of this machine's
-    #[arg(long, default_value = "127.0.0.1", num_args = 0..=1, default_missing_value = "0.0.0.0")]
+    #[arg(long, default_value = LOOPBACK, num_args = 0..=1, default_missing_value = "0.0.0.0")]
     host: String,
 
     /// Where a tunnel or a proxy makes the console reachable
@@ -61,6 +62,10 @@ pub(crate) struct Server {
 
 pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening) -> Result<Seat, Failure> {
     let Ok(lease) = store.try_lease(Resource::Hub).await? else {
+        if flags.public_url.is_some() || flags.host != LOOPBACK || flags.agent != AgentFlags::default() {
+            return Err(Failure::usage("the console is already running, so these options cannot apply")
+                .hint("stop that `afk web` first"));
+        }
         let addresses = store.hub_setting(ADDRESSES).await?;
         return addresses.map(Seat::Taken).ok_or_else(|| Failure::new("another `afk web` is just starting"));
     };

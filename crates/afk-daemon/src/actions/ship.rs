@@ -42,8 +42,11 @@ impl OpenSession {
         let snapshots = daemon.snapshots()?;
         let shared = ledger.reconcile(&snapshots.versions(&snapshots.take().await?).await?);
         ledger.forget_through(&mirror.versions(&spec.base.as_tree()).await?);
-        let merge = snapshots.replay(&ledger.steps(), (&repository, &mirror), &spec.base).await?;
-        if !merge.conflicts.is_empty() {
+        let steps = ledger.steps();
+        let merge = snapshots.replay(&steps, (&repository, &mirror), &spec.base).await?;
+        // In place, a conflict is with the user's uncommitted work. In a checkout, the branch has moved.
+        let can_be_resolved = daemon.checkout.is_some() && steps.len() == 1;
+        if !merge.conflicts.is_empty() && !can_be_resolved {
             return Err(DaemonError::refused(format!(
                 "the session's changes to {} build on edits that {} does not have; commit those first",
                 some_of(&merge.conflicts),
@@ -75,6 +78,12 @@ impl OpenSession {
             Part::Fields(facts.map(|(label, value)| (label.to_owned(), value)).into()),
             Part::Files(files),
         ];
+        if !merge.conflicts.is_empty() {
+            let (target, paths) = (&spec.target, some_of(&merge.conflicts));
+            body.push(Part::Caution(format!(
+                "{target} has changed the same lines, so an agent will first merge: {paths}"
+            )));
+        }
         if !shared.is_empty() {
             body.push(Part::Caution(format!(
                 "You may have edited these too, so look at the diff: {}",
@@ -99,6 +108,7 @@ impl OpenSession {
             target: spec.target,
             base: spec.base,
             tree: merge.tree,
+            conflicts: merge.conflicts,
             message: spec.task,
             gate: spec.gate,
         };

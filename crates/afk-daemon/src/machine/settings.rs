@@ -56,16 +56,17 @@ impl Settings for Machine {
                 (PROVIDERS.iter().find(|known| known.id == id), config.settings.providers.get(id));
             let (base_url, credential) = (own.and_then(|own| own.base_url.clone()), config.credential(id));
             let url_source = Some(url_variable(id)).filter(|name| config.env.get(name).is_some());
+            let needs_key = known.is_some_and(|known| known.needs_key);
             Provider {
                 id: id.to_owned(),
                 label: known.map_or(id, |known| known.label).to_owned(),
-                needs_key: known.is_some_and(|known| known.needs_key),
+                needs_key,
                 is_built_in: known.is_some(),
                 api: own
                     .and_then(|own| own.api)
                     .or(known.map(|known| known.api))
                     .unwrap_or(Api::ChatCompletions),
-                is_ready: credential.is_some() || base_url.is_some() || url_source.is_some(),
+                is_ready: credential.is_some() || base_url.is_some() || url_source.is_some() && !needs_key,
                 base_url,
                 default_base_url: known.map(|known| known.base_url.to_owned()),
                 url_source: url_source.map(|name| format!("${name}")),

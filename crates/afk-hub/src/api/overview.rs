@@ -87,14 +87,16 @@ fn runs_in(states: &'static [&'static str]) -> RunFilter<'static> {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Inbox {
+    /// Each has a `request` or `trouble`.
     sessions: Vec<Session>,
     runs: Vec<Report>,
 }
 
 pub(super) async fn inbox(State(hub): Hub) -> Reply<Inbox> {
     let mut sessions = hub.link.sessions(sessions_doing(Doing::Asking), LONGEST_PAGE).await?;
+    sessions.extend(hub.link.sessions(sessions_doing(Doing::Troubled), LONGEST_PAGE).await?);
     let mut runs = hub.reports(runs_in(Stage::WAITING), LONGEST_PAGE).await?;
-    sessions.reverse();
+    sessions.sort_by_key(|session| session.updated_at);
     runs.sort_by_key(|run| run.updated_at);
     Ok(Json(Inbox { sessions, runs }))
 }
@@ -124,6 +126,7 @@ pub(super) async fn projects(State(hub): Hub) -> Reply<Page<Project>> {
         *working.entry(project).or_default() += 1;
     }
     let asking = hub.link.count_sessions(sessions_doing(Doing::Asking)).await?;
+    let troubled = hub.link.count_sessions(sessions_doing(Doing::Troubled)).await?;
     let parked = hub.store.count_runs(runs_in(Stage::WAITING)).await?;
     let since = Some(Timestamp::now() - DAY * 7);
     let shipped = hub.store.count_runs(RunFilter { since, ..runs_in(&["shipped"]) }).await?;
@@ -134,7 +137,7 @@ pub(super) async fn projects(State(hub): Hub) -> Reply<Page<Project>> {
             root: root.display().to_string(),
             used_at,
             working: count(&working),
-            waiting: count(&asking) + count(&parked),
+            waiting: count(&asking) + count(&troubled) + count(&parked),
             shipped: count(&shipped),
             id,
         }

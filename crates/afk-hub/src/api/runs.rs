@@ -58,8 +58,9 @@ pub(super) async fn events(
     resumption: Query<Resumption>,
     listener: Listener,
 ) -> Result<Streaming<Frame<RunEvent, Report>>, Refusal> {
-    let (reader, followed) = (hub.clone(), hub.run(&id).await?.id);
-    let frames = hub.tidings.follow(Resource::Run(&id), listener.after(resumption), move || {
+    let (reader, followed) = (hub.clone(), id.clone());
+    let after = listener.after(resumption, hub.run(&id).await?.seq)?;
+    let frames = hub.tidings.follow(Resource::Run(&id), after, move || {
         let (hub, id) = (reader.clone(), followed.clone());
         async move { hub.report(&id).await.ok().map(|report| (report.seq, report)) }
     });

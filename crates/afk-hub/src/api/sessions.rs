@@ -117,7 +117,9 @@ pub(super) async fn events(
     resumption: Query<Resumption>,
     listener: Listener,
 ) -> Result<Streaming<Frame<SessionEvent, Session>>, Refusal> {
-    let frames = hub.link.follow(&id, listener.after(resumption));
+    // The agent of a run can be followed before it has begun.
+    let last = hub.link.session(&id).await.map_or(u64::MAX, |session| session.seq);
+    let frames = hub.link.follow(&id, listener.after(resumption, last)?);
     Ok(listener.hear(frames))
 }
 

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
+use afk_link::{Code, Outcome};
 use afk_protocol::Frame;
 use afk_store::Caller;
 use aide::generate::GenContext;
@@ -75,8 +76,10 @@ impl FromRequestParts<Arc<Hub>> for Listener {
 pub(super) struct Streaming<F>(Response, PhantomData<F>);
 
 impl Listener {
-    pub(super) fn after(&self, Query(resumption): Query<Resumption>) -> u64 {
-        self.last_event.or(resumption.after).unwrap_or(0)
+    /// `last` is where the log ends.
+    pub(super) fn after(&self, Query(resumption): Query<Resumption>, last: u64) -> Outcome<u64> {
+        let after = Some(self.last_event.or(resumption.after).unwrap_or(0)).filter(|after| *after <= last);
+        after.ok_or_else(|| Code::Invalid.because(format!("the log ends at event {last}")))
     }
 
     pub(super) fn hear<F: Streamed>(self, frames: mpsc::Receiver<F>) -> Streaming<F> {

@@ -57,7 +57,6 @@ pub(crate) fn finds_no_fault(phases: &str, examples: u32) {
     bwrap.env("BEARER", hub.api.header("authorization")).env("TMPDIR", &world.root).current_dir(&world.home);
     bwrap.env("PHASES", phases).env("EXAMPLES", examples.to_string());
     let finished = Finished::from(bwrap.output().unwrap()).exits(0).says("passed");
-    println!("{}", finished.stdout);
     assert_lacks(&finished.stdout, "Authentication failed");
 }
 

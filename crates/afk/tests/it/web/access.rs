@@ -151,6 +151,7 @@ fn open_fills_the_page_in_and_creates_nothing() {
         assert_eq!(hub.api.get(list)["items"], json!([]));
     }
     world.afk(&["web"]).exits(0).says("already running").says(&hub.api.origin);
+    world.afk(&["web", "--public-url", "https://afk.example.org"]).exits(2).says("cannot apply");
 }
 
 #[test]

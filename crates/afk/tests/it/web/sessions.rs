@@ -161,17 +161,18 @@ fn the_hub_lets_go_of_an_idle_session_that_a_command_needs() {
 }
 
 #[test]
-fn changes_that_land_after_an_approval_are_no_longer_the_sessions() {
+fn changes_that_land_after_a_resume_are_no_longer_the_sessions() {
     let hub = hub();
-    let (api, session) =
-        (&hub.api, talked(&hub, "Go", [Step::bash("echo {} > afk-dev.config.json"), Step::say("Done.")]));
-    act(api, &session, choice(&api.submit(&session, "/ship --check true")["value"], "Ship"));
+    let (api, session) = (&hub.api, talked(&hub, "Go", fix()));
+    act(api, &session, choice(&api.submit(&session, "/ship --check false")["value"], "Ship"));
     let halted = api.reaches(&session, "halted");
     let run = format!("/runs/{}", halted["shipping"].as_str().unwrap());
     let changed = || items(&api.get(&format!("{session}/changes"))["files"]).len();
     assert_eq!(changed(), 1);
-    let commit = &api.reaches(&run, "awaiting_approval")["candidate"];
-    api.post(&format!("{run}/commands"), json!({"type": "approve", "commit": commit}));
+    api.post(
+        &format!("{run}/commands"),
+        json!({"type": "resume", "gate": {"install": [], "checks": [CHECK]}}),
+    );
     api.reaches(&run, "shipped");
     assert_eq!(changed(), 0);
 }
@@ -184,4 +185,37 @@ fn a_setting_that_is_changed_in_a_terminal_holds_for_the_next_turn() {
     hub.api.submit(&session, "Again");
     hub.api.until(&session, |now| now["turns"] == 2 && now["state"] == "idle");
     assert!(!hub.world.exists("made"));
+}
+
+#[test]
+fn an_isolated_session_ships_over_a_conflict_and_goes_on_from_what_landed() {
+    let hub = hub();
+    let (api, world) = (&hub.api, &hub.world);
+    world.model.script(fix());
+    let new = json!({"path": ".", "message": {"text": "Fix the code"}, "isolation": "checkout"});
+    let session = format!("/sessions/{}", api.post("/sessions", new)["id"].as_str().unwrap());
+    let checkout = api.reaches(&session, "idle")["workspace"].as_str().unwrap().to_owned();
+    world.commit(&[("code.txt", "mended\n")]);
+
+    world.model.script([Step::write("code.txt", "mended and fixed\n"), Step::say("Fix the mended code")]);
+    let preview = api.submit(&session, "/ship --check true");
+    assert_has(&preview.to_string(), "main has changed the same lines");
+    act(api, &session, choice(&preview["value"], "Ship"));
+    api.until(&session, |now| now["changedAt"] == 0 && now["state"] == "idle");
+    assert_eq!(
+        [world.read("code.txt"), world.read(&format!("{checkout}/code.txt"))],
+        ["mended and fixed\n"; 2]
+    );
+    assert_eq!(api.get(&format!("{session}/changes"))["files"], json!([]));
+}
+
+#[test]
+fn a_session_that_a_failure_halted_is_in_the_inbox_until_it_goes_on() {
+    let hub = hub();
+    let session = talked(&hub, "Go", [Step::fail(401, None, "bad key"), Step::say("Done.")]);
+    let inbox = hub.api.until("/inbox", |inbox| items(&inbox["sessions"]).len() == 1);
+    assert_has(inbox["sessions"][0]["trouble"].as_str().unwrap(), "bad key");
+    hub.api.send("GET", &format!("{session}/events?after=999"), Value::Null).has(400);
+    hub.api.submit(&session, "/continue");
+    hub.api.until("/inbox", |inbox| inbox["sessions"] == json!([]));
 }
