@@ -2,7 +2,7 @@
 
 import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
-import type { KeyboardEvent, ReactNode, SyntheticEvent } from "react";
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useRef } from "react";
 import { unsent } from "../content/saved";
 import { useStore } from "../state/store";
 import type { Tone } from "../text/states";
@@ -10,6 +10,7 @@ import { TONE_TEXT } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Textarea } from "../ui/Field";
 import { isSendKey } from "./composer/keys";
+import { useSteady } from "./useSteady";
 
 interface CardProps {
   icon: LucideIcon;
@@ -46,8 +47,19 @@ export function Card({ icon: Icon, title, tone = "warn", footer, children }: Car
   );
 }
 
+/** Disabled while they are new to their place, where a press was probably meant for what stood there before. */
 export function CardButtons({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex flex-wrap gap-1.5 max-md:*:grow max-md:*:text-sm">{children}</div>;
+  const buttons = useRef<HTMLFieldSetElement>(null);
+  const isSteady = useSteady(buttons);
+  return (
+    <fieldset
+      ref={buttons}
+      disabled={!isSteady}
+      className="flex min-w-0 flex-wrap gap-1.5 max-md:*:grow max-md:*:text-sm"
+    >
+      {children}
+    </fieldset>
+  );
 }
 
 /** The card itself takes the focus and not its first button, so that a stray Enter decides nothing. */

@@ -21,8 +21,9 @@ interface RequestCardProps {
 
 export function RequestCard({ session, isBelowTranscript }: RequestCardProps): ReactNode {
   if (!session.request) return null;
-  // Keyed, so that nothing begun for one request carries over to the next.
-  return <OpenRequest key={session.request.call} id={session.id} {...session.request} hidesPlan={isBelowTranscript} />;
+  // Keyed, so that nothing begun for one request carries over to the next. A provider may use an id again.
+  const key = JSON.stringify([session.request.call, session.request.request]);
+  return <OpenRequest key={key} id={session.id} {...session.request} hidesPlan={isBelowTranscript} />;
 }
 
 type OpenRequestProps = NonNullable<Session["request"]> & { id: string; hidesPlan?: boolean };
