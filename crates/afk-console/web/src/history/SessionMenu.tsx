@@ -68,7 +68,7 @@ function ConfirmDelete({ session, onClose }: { session: Session; onClose: () => 
 }
 
 /** Not a hook, because the row has left the list by the time its toast is used to undo. */
-async function setArchived(id: string, isArchived: boolean): Promise<void> {
+export async function setArchived(id: string, isArchived: boolean): Promise<void> {
   const path = isArchived ? "/sessions/{id}/archive" : "/sessions/{id}/restore";
   try {
     await unwrap(api.POST(path, { params: { path: { id } } }));

@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { inboxQuery, useProject } from "../api/queries";
 import { RunCard } from "../run/RunCard";
 import { RequestCard } from "../session/RequestCard";
+import { TroubleCard } from "../session/Trouble";
 import { PageHeader } from "../shell/PageHeader";
 import { Age } from "../ui/Age";
 import { Badge } from "../ui/Badge";
@@ -45,9 +46,14 @@ function Item({ work }: { work: Work }): ReactNode {
         <span className="max-w-28 shrink-0 truncate text-faint text-xs md:max-w-48">{project?.name}</span>
         <Age of={work.updatedAt} isShort className="shrink-0 text-faint text-xs" />
       </div>
-      {work.kind === "run" ? <RunCard run={work.run} /> : <RequestCard session={work.session} />}
+      <WorkCard work={work} />
     </article>
   );
+}
+
+function WorkCard({ work }: { work: Work }): ReactNode {
+  if (work.kind === "run") return <RunCard run={work.run} />;
+  return work.session.request ? <RequestCard session={work.session} /> : <TroubleCard session={work.session} />;
 }
 
 function AllClear(): ReactNode {
@@ -58,7 +64,7 @@ function AllClear(): ReactNode {
   );
   return (
     <EmptyState icon={Inbox} title="Nothing needs you" action={start}>
-      Questions, approvals and plans appear here when an agent waits for you.
+      Questions, approvals, plans and failures appear here when an agent waits for you.
     </EmptyState>
   );
 }

@@ -23,6 +23,7 @@ import { RequestCard } from "./RequestCard";
 import { SessionDialog } from "./SessionDialog";
 import { SessionMenu, useShelving } from "./SessionMenu";
 import { TaskProgress } from "./Tasks";
+import { KeysLink } from "./Trouble";
 import { type Feed, useFeed } from "./transcript/Feed";
 import type { RowOptions } from "./transcript/RowView";
 import { type TranscriptHandle, TranscriptView } from "./transcript/TranscriptView";
@@ -110,9 +111,12 @@ function WayOn({ session, feed, steering }: { session: Session; feed: Feed; stee
   return (
     <div className="space-y-2 pt-2">
       {isInterrupted && <Notice tone="warn">afk stopped in the middle of this turn. The work so far is kept.</Notice>}
-      <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
-        Continue
-      </Button>
+      <div className="flex flex-wrap gap-1.5">
+        <Button icon={Play} isBusy={steering.isActing} onClick={() => steering.act(slash("continue"))}>
+          Continue
+        </Button>
+        <KeysLink trouble={session.trouble} />
+      </div>
     </div>
   );
 }

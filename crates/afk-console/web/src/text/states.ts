@@ -29,7 +29,7 @@ const RUN_STATES: Record<Run["state"], State> = {
   shipped: { kind: "done", label: "Shipped" },
   proven: { kind: "done", label: "Proven" },
   waiting_for_you: { kind: "waiting", label: "Needs an answer" },
-  waiting_for_quota: { kind: "paused", label: "Waiting for quota" },
+  waiting_for_quota: { kind: "waiting", label: "Waiting for quota" },
   awaiting_approval: { kind: "waiting", label: "Needs approval" },
   needs_a_human: { kind: "waiting", label: "Needs you" },
   failed: { kind: "failed", label: "Failed" },
@@ -55,8 +55,13 @@ export const MODE_LABELS: Record<PermissionMode, string> = {
 
 export const EFFORT_LABELS: Record<Effort, string> = { low: "Low", medium: "Medium", high: "High" };
 
-export function sessionState(session: Pick<Session, "state">): State {
-  return SESSION_STATES[session.state];
+export function sessionState(session: Pick<Session, "state" | "trouble" | "isArchived">): State {
+  return isTroubled(session) ? SESSION_STATES.waiting : SESSION_STATES[session.state];
+}
+
+/** Halted by a failure, a spent quota or a limit, and not put away since. */
+export function isTroubled(session: Pick<Session, "state" | "trouble" | "isArchived">): boolean {
+  return session.state === "halted" && Boolean(session.trouble) && !session.isArchived;
 }
 
 export function runState(run: Pick<Run, "state" | "active">): State {

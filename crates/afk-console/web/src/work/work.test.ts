@@ -25,3 +25,10 @@ test("a run that no process drives is not shown as working", () => {
   const run = { runId: "r", task: "Fix it\nin detail", state: "prove", active: false } as Run;
   expect(runWork(run)).toMatchObject({ title: "Fix it", state: { kind: "paused", label: "Interrupted" } });
 });
+
+test("trouble and a spent quota wait for a person, and a stop does not", () => {
+  const halted = { id: "s", state: "halted", trouble: null } as Session;
+  expect(sessionWork(halted).state.kind).toBe("paused");
+  expect(sessionWork({ ...halted, trouble: "no API key" }).state.kind).toBe("waiting");
+  expect(runWork({ runId: "r", task: "", state: "waiting_for_quota" } as Run).state.kind).toBe("waiting");
+});
