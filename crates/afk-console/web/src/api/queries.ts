@@ -1,6 +1,6 @@
 // The queries that several pages share. Those whose key starts with LIVE are fetched again when anything changes.
 
-import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { queryOptions, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { tildePath } from "../text/format";
 import { api, unwrap } from "./client";
 import type { Project, Run, Session } from "./types";
@@ -54,11 +54,21 @@ export function useSession(id: string): UseQueryResult<Session> {
   });
 }
 
-export function useRun(id: string): UseQueryResult<Run> {
-  return useQuery({
+function runQuery(id: string): UseQueryOptions<Run> {
+  return {
     queryKey: ["run", id],
     queryFn: () => unwrap(api.GET("/runs/{id}", { params: { path: { id } } })),
-  });
+  };
+}
+
+export function useRun(id: string): UseQueryResult<Run> {
+  return useQuery(runQuery(id));
+}
+
+/** Whether the session's latest /ship has landed, which it can do long after the session last heard of it. */
+export function useHasShipped({ shipping }: Session): boolean {
+  const run = useQuery({ ...runQuery(shipping ?? ""), enabled: Boolean(shipping) });
+  return run.data?.state === "shipped";
 }
 
 export function useProject(id: string | undefined): Project | undefined {

@@ -4,7 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { ArchiveRestore, Play } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { hasCode } from "../api/errors";
-import { useProject, useSession } from "../api/queries";
+import { useHasShipped, useProject, useSession } from "../api/queries";
 import type { Session } from "../api/types";
 import { ChangesLabel } from "../changes/ChangesLabel";
 import { ChangesPane, type Recipient } from "../changes/ChangesPane";
@@ -54,7 +54,12 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
     options.onRewind = ({ before, message }) => before && steering.act({ type: "preview_rewind", to: before, message });
   }
   const touchedAt = useStore(feed.touchedAt);
-  const source: ChangeSource = { kind: "sessions", id: session.id, version: `${session.changedAt}:${touchedAt}` };
+  const hasShipped = useHasShipped(session);
+  const source: ChangeSource = {
+    kind: "sessions",
+    id: session.id,
+    version: `${session.changedAt}:${touchedAt}:${hasShipped}`,
+  };
   const files = useChanges(source, false).data?.files ?? [];
   const recipient: Recipient = isSteerable(session)
     ? { send: (text) => steering.submit({ text }) }
@@ -62,7 +67,7 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
 
   const badges = (
     <span className="flex gap-1.5 max-md:hidden">
-      {session.state !== "idle" && <StateBadge state={sessionState(session)} />}
+      <SessionBadge session={session} feed={feed} />
       {session.isIsolated && <Badge>Own checkout</Badge>}
       {session.isElsewhere && <Badge>Open in a terminal</Badge>}
     </span>
@@ -97,6 +102,13 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
       <SessionDialog session={session} steering={steering} />
     </>
   );
+}
+
+function SessionBadge({ session, feed }: { session: Session; feed: Feed }): ReactNode {
+  const isCutShort = useStore(feed.rows)?.transcript.isCutShort;
+  // A /ship that does not land at once halts the session, though nothing was stopped.
+  const isLeftToRun = session.state === "halted" && session.shipping && !session.trouble && !isCutShort;
+  return session.state === "idle" || isLeftToRun ? null : <StateBadge state={sessionState(session)} />;
 }
 
 function isSteerable(session: Session): boolean {

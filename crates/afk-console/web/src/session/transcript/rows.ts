@@ -44,6 +44,9 @@ const ASKING_TOOLS = ["ask_user", "propose_plan"];
 /** A session or a fork begins by setting its model, which is no change. */
 const OPENING_EVENTS = 2;
 
+/** How a /ship ends when its run has not landed yet. The run's own row says that, and stays up to date. */
+const NOT_SHIPPED = "not shipped: ";
+
 const WITHHELD = {
   documents: "The model refused the request, so PDFs now go as their text.",
   new_images: "The model refused the request, so it goes on without the new images.",
@@ -93,7 +96,7 @@ export function rowsOf(event: TranscriptEvent): Row[] {
     case "turn_ended":
       return endRows(event.end);
     case "chore_ended":
-      return notice("bad", event.error);
+      return event.error?.startsWith(NOT_SHIPPED) ? [] : notice("bad", event.error);
     default:
       return [];
   }
