@@ -3,6 +3,7 @@
 import { createStore } from "../state/store";
 import { queryClient } from "./cache";
 import { LIVE, meQuery } from "./queries";
+import { expireOlder } from "./recent";
 import { openStream, type Ping } from "./stream";
 import type { Hint } from "./types";
 
@@ -49,6 +50,7 @@ function takeHint(hint: Exclude<Hint, Ping>): void {
     void queryClient.invalidateQueries({ predicate: (query) => query.queryKey[0] !== LIVE });
     return;
   }
+  expireOlder([...hint.sessions, ...hint.runs]);
   for (const id of hint.sessions) void queryClient.invalidateQueries({ queryKey: ["session", id], exact: true });
   for (const id of hint.runs) void queryClient.invalidateQueries({ queryKey: ["run", id], exact: true });
 }

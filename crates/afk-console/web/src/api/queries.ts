@@ -7,8 +7,6 @@ import type { Project, Run, Session } from "./types";
 
 export const LIVE = "live";
 
-const RECENT = 60;
-
 export const meQuery = queryOptions({
   queryKey: ["me"],
   queryFn: () => unwrap(api.GET("/me")),
@@ -22,19 +20,6 @@ export const projectsQuery = queryOptions({
 export const inboxQuery = queryOptions({
   queryKey: [LIVE, "inbox"],
   queryFn: () => unwrap(api.GET("/inbox")),
-});
-
-export const recentSessionsQuery = queryOptions({
-  queryKey: [LIVE, "sessions"],
-  queryFn: async () => {
-    const query = { archived: false, limit: RECENT };
-    return (await unwrap(api.GET("/sessions", { params: { query } }))).items;
-  },
-});
-
-export const recentRunsQuery = queryOptions({
-  queryKey: [LIVE, "runs"],
-  queryFn: async () => (await unwrap(api.GET("/runs", { params: { query: { limit: RECENT } } }))).items,
 });
 
 export const agentSettingsQuery = queryOptions({

@@ -21,9 +21,12 @@ import { WorkChanges } from "../work/WorkChanges";
 import { linkTo, shortlist, type Work } from "../work/work";
 
 const ROWS = 4;
+/** However much waits or is at work. */
+const MOST_ROWS = 8;
 
 export function ProjectCard({ project, work }: ProjectWork): ReactNode {
   const short = useShortPath();
+  const rows = shortlist(work, ROWS);
   return (
     <article aria-label={project.name} className={clsx(CARD, "overflow-hidden")}>
       <div className="flex flex-wrap items-center gap-x-2 py-2 pr-2 pl-4">
@@ -39,9 +42,18 @@ export function ProjectCard({ project, work }: ProjectWork): ReactNode {
         <ProjectControls project={project} />
       </div>
       <div className="border-t p-1">
-        {shortlist(work, ROWS).map((item) => (
+        {rows.slice(0, MOST_ROWS).map((item) => (
           <WorkRow key={item.id} work={item} />
         ))}
+        {rows.length > MOST_ROWS && (
+          <Link
+            to="/history"
+            search={{ project: project.id }}
+            className="block w-fit py-2 pr-3 pl-9.5 text-faint text-xs hover:text-ink"
+          >
+            {rows.length - MOST_ROWS} more
+          </Link>
+        )}
         {work.length === 0 && <p className="px-3 py-2 text-faint text-sm">Nothing recent. Start a session with +.</p>}
       </div>
     </article>

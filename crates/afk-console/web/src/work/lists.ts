@@ -2,7 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { inboxQuery, projectsQuery, recentRunsQuery, recentSessionsQuery } from "../api/queries";
+import { inboxQuery, projectsQuery } from "../api/queries";
+import { recentRunsQuery, recentSessionsQuery } from "../api/recent";
 import type { Project } from "../api/types";
 import { inOrder, type Work, workOf } from "./work";
 
