@@ -25,7 +25,7 @@ test("a question, a red gate, a repair, a review and a landing", async ({ page, 
   await button(page, "Answer").click();
   const approval = page.getByRole("region", { name: "Proven, and ready for main" });
   await expect(approval).toContainText("1 repair");
-  await expect(transcript(page)).toContainText("afk sent the change back to the agent");
+  await expect(transcript(page)).toContainText("A check failed: grep -q 10");
   await expectAccessible(page);
 
   await showPane(page, "Proof");

@@ -16,6 +16,7 @@ import { memo, type ReactNode } from "react";
 import { Fold } from "../../content/Fold";
 import { Markdown } from "../../content/Markdown";
 import { Output } from "../../content/Output";
+import { briefTitle } from "../../run/briefs";
 import { InlineRun } from "../../run/InlineRun";
 import { sentence } from "../../text/format";
 import { CallView } from "./CallView";
@@ -55,7 +56,7 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
   switch (row.kind) {
     case "message":
       if (options.isBrief?.(row.message.text)) {
-        return <Aside id={id} icon={Wrench} title="afk sent the change back to the agent" text={row.message.text} />;
+        return <Aside id={id} icon={Wrench} title={briefTitle(row.message.text)} text={row.message.text} />;
       }
       return <MessageView id={id} row={row} onRewind={options.onRewind} />;
     case "prose":

@@ -1,0 +1,26 @@
+// Why afk sent a change back to its agent, told from the words that it used.
+
+const CAUSES: [RegExp, string][] = [
+  [/^The user has reviewed your change/, "You asked for changes"],
+  [/^(?:\S+ has moved, .*?)?afk ran the checks .*\n\n\$ (.*)/, "A check failed: $1"],
+  [/^(\S+) has moved\. .* conflict:\n((?:.+\n)*.+)/, "Merge conflict with $1: $2"],
+  [/^Conflict markers are still in (.*?)\. Resolve/, "Conflict markers are still in $1"],
+  [/^No file has changed/, "No file had changed"],
+];
+
+/** The first words to an agent that takes over a session's change come after the task. */
+const HANDED_IN = "Your checkout holds a finished change";
+
+export function briefTitle(text: string): string {
+  const paragraphs = text.split("\n\n");
+  const starts = text.startsWith(HANDED_IN)
+    ? paragraphs.map((_, index) => paragraphs.slice(index).join("\n\n"))
+    : [text];
+  for (const start of starts) {
+    for (const [pattern, title] of CAUSES) {
+      const found = pattern.exec(start)?.[0];
+      if (found) return found.replace(pattern, title).replaceAll("\n", ", ");
+    }
+  }
+  return "afk sent the change back to the agent";
+}
