@@ -11,6 +11,7 @@ import { readSaved, writeSaved } from "../state/store";
 import { sentence } from "../text/format";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
+import { Ticked } from "../ui/Ticked";
 import { ChoiceFields } from "./ChoiceFields";
 import { type Choices, canShip, defaultChoices, faultsOf, start } from "./start";
 import { TaskBox } from "./TaskBox";
@@ -64,7 +65,7 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
       {setup.untrusted.length > 0 && <TrustReview setup={setup} />}
       {setup.warnings.map((warning) => (
         <Notice key={warning} tone="warn">
-          {sentence(warning)}
+          <Ticked text={sentence(warning)} />
         </Notice>
       ))}
       <TaskBox text={text} onChange={edit} files={files} onSubmit={() => canStart && form.send()}>

@@ -9,6 +9,7 @@ import { cost, count, firstLine, sentence } from "../text/format";
 import { runState } from "../text/states";
 import { DiffStat } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { Ticked } from "../ui/Ticked";
 import { canResume, hasEnded, RESUME, useBranching, useRunCommand } from "./commands";
 import { shortCommit } from "./ProofPane";
 import { CancelDialog, ResumeDialog } from "./RunDialogs";
@@ -82,7 +83,11 @@ function Approval({ run }: { run: Run }): ReactNode {
   return (
     <Card icon={Rocket} title={`Proven, and ready for ${run.target}`} footer={footer}>
       <Summary run={run} />
-      {run.reason && <p className="text-faint text-xs">{sentence(run.reason)}</p>}
+      {run.reason && (
+        <p className="text-faint text-xs">
+          <Ticked text={sentence(run.reason)} />
+        </p>
+      )}
     </Card>
   );
 }
@@ -136,7 +141,7 @@ function Stopped({ run }: { run: Run }): ReactNode {
     <>
       <Card {...look} title={runState(run).label} footer={footer}>
         <p className="whitespace-pre-wrap text-muted text-sm">
-          {sentence(run.reason ?? "afk stopped in the middle of this run. The work so far is kept")}
+          <Ticked text={sentence(run.reason ?? "afk stopped in the middle of this run. The work so far is kept")} />
         </p>
       </Card>
       {dialog === "resume" && <ResumeDialog run={run} onClose={() => setDialog(null)} />}

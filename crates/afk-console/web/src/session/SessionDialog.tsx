@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import type { Session } from "../api/types";
+import { readSaved, writeSaved } from "../state/store";
 import { sessionTitle } from "../text/states";
 import { Dialog } from "../ui/Dialog";
 import { slash } from "./actions";
@@ -13,6 +14,13 @@ import type { Steering } from "./useSteering";
 
 export function SessionDialog({ session, steering }: { session: Session; steering: Steering }): ReactNode {
   const { dialog, close } = steering;
+
+  async function shipWith(check: string): Promise<void> {
+    const action = slash("ship", `--check ${quoted(check)}`);
+    writeSaved(checkName(session), check);
+    await steering.perform(action);
+  }
+
   switch (dialog?.kind) {
     case undefined:
       return null;
@@ -47,13 +55,19 @@ export function SessionDialog({ session, steering }: { session: Session; steerin
           title="How is this change proven?"
           description="This project names no checks. afk runs the command on a clean checkout, and lands the change only if it passes."
           label="Check command"
+          initial={readSaved(checkName(session), "")}
           placeholder="npm test"
           action="Continue"
-          onSubmit={async (check) => steering.perform(slash("ship", `--check ${quoted(check)}`))}
+          onSubmit={shipWith}
           onClose={close}
         />
       );
   }
+}
+
+/** What the check last given for a project is kept under. */
+function checkName(session: Session): string {
+  return `check.${session.projectId}`;
 }
 
 /** /ship knows quotes, but no escapes. */

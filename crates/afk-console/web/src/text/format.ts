@@ -2,8 +2,12 @@
 
 const MINUTE = 60_000;
 
+export function grouped(number: number): string {
+  return number.toLocaleString("en-GB");
+}
+
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** For a narrow column: "now", "5m", "3h", "2d". */

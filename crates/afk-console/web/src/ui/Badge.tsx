@@ -4,6 +4,7 @@ import { clsx } from "clsx";
 import { CircleCheck, CircleDashed, CircleDot, CirclePause, CircleSlash, CircleX, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileChange } from "../api/types";
+import { grouped } from "../text/format";
 import { STATE_TONES, type State, type Tone } from "../text/states";
 
 export const TONE_TEXT: Record<Tone, string> = {
@@ -75,8 +76,8 @@ export function DiffStat({ files }: { files: readonly Pick<FileChange, "added" |
   const removed = files.reduce((sum, file) => sum + file.removed, 0);
   return (
     <span className="inline-flex shrink-0 gap-1 font-normal text-xs tabular-nums">
-      <span className={added > 0 ? "text-good" : "text-muted"}>+{added}</span>
-      <span className={removed > 0 ? "text-bad" : "text-muted"}>−{removed}</span>
+      <span className={added > 0 ? "text-good" : "text-muted"}>+{grouped(added)}</span>
+      <span className={removed > 0 ? "text-bad" : "text-muted"}>−{grouped(removed)}</span>
     </span>
   );
 }

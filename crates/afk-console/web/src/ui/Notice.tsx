@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { errorText } from "../api/errors";
 import type { Tone } from "../text/states";
 import { TONE_BACKGROUND, TONE_TEXT } from "./Badge";
+import { Ticked } from "./Ticked";
 
 const ICONS = { neutral: Info, accent: Info, warn: TriangleAlert, good: CircleCheck, bad: CircleAlert };
 
@@ -33,7 +34,7 @@ export function ErrorNotice({ error, className }: { error: unknown; className?: 
   if (!error) return null;
   return (
     <Notice tone="bad" className={className}>
-      {errorText(error)}
+      <Ticked text={errorText(error)} />
     </Notice>
   );
 }

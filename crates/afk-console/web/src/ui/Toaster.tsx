@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
 import { useStore } from "../state/store";
 import { Button, IconButton } from "./Button";
+import { Ticked } from "./Ticked";
 import { dismissToast, type Toast, toasts } from "./toast";
 
 export function Toaster(): ReactNode {
@@ -32,7 +33,9 @@ function ToastCard({ toast }: { toast: Toast }): ReactNode {
   return (
     <div className="pointer-events-auto flex max-w-md animate-appear items-center gap-2.5 rounded-lg border bg-raised py-1.5 pr-1.5 pl-3 text-sm shadow-float">
       {toast.isError ? <CircleAlert className="text-bad" /> : <CircleCheck className="text-good" />}
-      <p className="wrap-anywhere min-w-0 py-1">{toast.text}</p>
+      <p className="wrap-anywhere min-w-0 py-1">
+        <Ticked text={toast.text} />
+      </p>
       {toast.action && (
         <Button size="sm" onClick={act}>
           {toast.action.label}

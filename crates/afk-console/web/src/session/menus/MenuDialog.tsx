@@ -44,6 +44,12 @@ export function MenuDialog({ menu, isBusy, onAct, onClose }: MenuDialogProps): R
     }
   }
 
+  /** Without scrolling to it, so that a long text above is read from its top. */
+  function focusList(): false {
+    list.current?.focus({ preventScroll: true });
+    return false;
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event) || active.move(event)) return;
     // A held Enter must not run on from the menu before into this one's first choice.
@@ -54,7 +60,7 @@ export function MenuDialog({ menu, isBusy, onAct, onClose }: MenuDialogProps): R
     <Dialog
       title={menu.title}
       size={menu.patch.length > 0 ? "lg" : "md"}
-      initialFocus={hasSearch && !hasTouchKeyboard() ? field : list}
+      initialFocus={hasSearch && !hasTouchKeyboard() ? field : focusList}
       onClose={onClose}
     >
       <div className="space-y-3">

@@ -11,6 +11,7 @@ import type { Part } from "../../content/protocol";
 import { SHORTCUTS } from "../../keys/shortcuts";
 import { capitalised } from "../../text/format";
 import { ShortcutKeys } from "../../ui/Kbd";
+import { Ticked } from "../../ui/Ticked";
 
 export function Parts({ parts }: { parts: readonly Part[] }): ReactNode {
   return (
@@ -27,7 +28,11 @@ function PartView({ part }: { part: Part }): ReactNode {
     case "text":
       return <p className="whitespace-pre-wrap">{part.value}</p>;
     case "remark":
-      return <p className="whitespace-pre-wrap text-faint text-xs">{part.value}</p>;
+      return (
+        <p className="whitespace-pre-wrap text-faint text-xs">
+          <Ticked text={part.value} />
+        </p>
+      );
     case "caution":
       return (
         <p className="flex gap-2 text-warn">

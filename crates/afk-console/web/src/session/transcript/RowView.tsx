@@ -19,6 +19,7 @@ import { Output } from "../../content/Output";
 import { briefTitle } from "../../run/briefs";
 import { InlineRun } from "../../run/InlineRun";
 import { sentence } from "../../text/format";
+import { Ticked } from "../../ui/Ticked";
 import { CallView } from "./CallView";
 import type { Feed } from "./Feed";
 import { MessageView } from "./MessageView";
@@ -133,7 +134,9 @@ function NoticeView({ row }: { row: NoticeRow }): ReactNode {
   return (
     <p className={clsx("flex gap-2 py-1 text-sm", className)}>
       <Icon className="mx-px mt-[0.1875rem] size-3.5" />
-      <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">{sentence(row.text)}</span>
+      <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">
+        <Ticked text={sentence(row.text)} />
+      </span>
     </p>
   );
 }
