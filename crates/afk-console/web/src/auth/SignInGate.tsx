@@ -1,6 +1,7 @@
 // Shows the console to a browser that is signed in, and the sign-in screen to any other.
 
 import { useQueryClient } from "@tanstack/react-query";
+import { clsx } from "clsx";
 import { type ReactNode, useEffect, useState } from "react";
 import { errorText } from "../api/errors";
 import { pageKey } from "../api/pageKey";
@@ -41,7 +42,12 @@ function SignInScreen(): ReactNode {
           On the machine where afk runs, this opens a signed-in tab:
         </p>
         <code className="mt-3 block select-all rounded-lg border bg-raised py-2 text-center text-sm">afk open</code>
-        <p className="my-6 flex items-center gap-3 text-faint text-xs before:flex-1 before:border-line before:border-t after:flex-1 after:border-line after:border-t">
+        <p
+          className={clsx(
+            "my-6 flex items-center gap-3 text-faint text-xs before:flex-1 before:border-line before:border-t",
+            "after:flex-1 after:border-line after:border-t",
+          )}
+        >
           or
         </p>
         <form

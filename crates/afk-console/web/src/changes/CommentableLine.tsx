@@ -1,5 +1,6 @@
 // A line of a diff that can be commented on, by pointer, finger or keyboard.
 
+import { clsx } from "clsx";
 import { Plus, Trash2 } from "lucide-react";
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
 import { DiffLineView } from "../content/DiffLines";
@@ -29,7 +30,12 @@ export const CommentableLine = memo(function CommentableLine(props: LinePlace & 
           onClick={() => review.open(file.path, line)}
           className="group/add absolute inset-y-0 left-0 flex pointer-coarse:w-full w-17 scroll-my-10 -outline-offset-2"
         >
-          <span className="mt-0.5 ml-12 grid size-4 place-items-center rounded-sm bg-accent text-on-accent opacity-0 group-hover/line:opacity-100 group-focus-visible/add:opacity-100">
+          <span
+            className={clsx(
+              "mt-0.5 ml-12 grid size-4 place-items-center rounded-sm bg-accent text-on-accent opacity-0",
+              "group-hover/line:opacity-100 group-focus-visible/add:opacity-100",
+            )}
+          >
             <Plus className="size-3" />
           </span>
         </button>

@@ -33,7 +33,10 @@ export function Fold({ id, icon, line, startsOpen, children }: FoldProps): React
         type="button"
         aria-expanded={isOpen}
         onClick={toggle}
-        className="group/fold -mx-2 flex h-7 w-[calc(100%+1rem)] items-center gap-2 whitespace-nowrap rounded-md px-2 text-left text-faint text-sm -outline-offset-2 hover:bg-hover max-md:h-8"
+        className={clsx(
+          "group/fold -mx-2 flex h-7 w-[calc(100%+1rem)] items-center gap-2 whitespace-nowrap rounded-md",
+          "px-2 text-left text-faint text-sm -outline-offset-2 hover:bg-hover max-md:h-8",
+        )}
       >
         <span className="grid w-4 shrink-0 place-items-center">{icon}</span>
         {line}

@@ -1,6 +1,7 @@
 // The phone's navigation, within reach of a thumb.
 
 import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { useWaitingCount } from "../work/lists";
 import { PLACES } from "./places";
@@ -13,7 +14,10 @@ export function TabBar(): ReactNode {
         <Link
           key={place.id}
           to={place.to}
-          className="relative flex h-14 flex-1 flex-col items-center justify-center gap-0.5 whitespace-nowrap font-medium text-2xs text-faint -outline-offset-2 aria-[current=page]:text-accent-ink"
+          className={clsx(
+            "relative flex h-14 flex-1 flex-col items-center justify-center gap-0.5 whitespace-nowrap",
+            "font-medium text-2xs text-faint -outline-offset-2 aria-[current=page]:text-accent-ink",
+          )}
         >
           <place.icon className="size-5" />
           {place.label}

@@ -20,7 +20,13 @@ export function Menu({ trigger, align = "end", side = "bottom", children }: Menu
       <BaseMenu.Trigger render={trigger} />
       <BaseMenu.Portal>
         <BaseMenu.Positioner align={align} side={side} sideOffset={4} collisionPadding={8}>
-          <BaseMenu.Popup className="max-h-(--available-height) min-w-[max(12rem,var(--anchor-width))] max-w-[min(24rem,var(--available-width))] animate-appear overflow-y-auto rounded-lg border bg-raised p-1 dark:border-line-strong shadow-float outline-none">
+          <BaseMenu.Popup
+            className={clsx(
+              "max-h-(--available-height) min-w-[max(12rem,var(--anchor-width))]",
+              "max-w-[min(24rem,var(--available-width))] animate-appear overflow-y-auto rounded-lg border",
+              "bg-raised p-1 dark:border-line-strong shadow-float outline-none",
+            )}
+          >
             {children}
           </BaseMenu.Popup>
         </BaseMenu.Positioner>

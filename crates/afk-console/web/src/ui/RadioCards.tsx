@@ -1,5 +1,6 @@
 // A choice of a few options that each need a line of explanation.
 
+import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
 import { type ReactNode, useId } from "react";
 
@@ -18,7 +19,12 @@ export function RadioCards<T extends string>({ label, value, options, onChange }
       {options.map((option) => (
         <label
           key={option.value}
-          className="group relative rounded-xl border bg-raised p-3 outline-accent-ink outline-offset-1 transition-colors has-checked:border-accent-ink/60 has-checked:bg-accent-soft has-disabled:border-dashed has-disabled:bg-transparent has-disabled:text-faint has-focus-visible:outline-2 not-has-checked:hover:border-line-strong"
+          className={clsx(
+            "group relative rounded-xl border bg-raised p-3 outline-accent-ink outline-offset-1",
+            "transition-colors has-checked:border-accent-ink/60 has-checked:bg-accent-soft",
+            "has-disabled:border-dashed has-disabled:bg-transparent has-disabled:text-faint",
+            "has-focus-visible:outline-2 not-has-checked:hover:border-line-strong",
+          )}
         >
           <input
             type="radio"

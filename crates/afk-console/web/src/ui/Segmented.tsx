@@ -21,7 +21,12 @@ export function Segmented<T extends string>(props: SegmentedProps<T>): ReactNode
       {options.map((option) => (
         <label
           key={option.value}
-          className="relative flex h-7 flex-auto items-center justify-center gap-1.5 whitespace-nowrap rounded-md px-2.5 font-medium text-muted text-sm outline-accent-ink transition-colors hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2 max-md:h-9 dark:has-checked:bg-line-strong"
+          className={clsx(
+            "relative flex h-7 flex-auto items-center justify-center gap-1.5 whitespace-nowrap rounded-md",
+            "px-2.5 font-medium text-muted text-sm outline-accent-ink transition-colors hover:text-ink",
+            "has-checked:bg-raised has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2",
+            "max-md:h-9 dark:has-checked:bg-line-strong",
+          )}
         >
           <input
             type="radio"

@@ -1,5 +1,6 @@
 // A setting that is on or off, with its label.
 
+import { clsx } from "clsx";
 import { type ReactNode, useId } from "react";
 
 interface SwitchProps {
@@ -30,7 +31,10 @@ export function Switch({ label, hint, isOn, onChange, disabled }: SwitchProps): 
         aria-describedby={`${id}-hint`}
         disabled={disabled}
         onClick={() => onChange(!isOn)}
-        className="group relative h-5 w-8.5 shrink-0 rounded-full bg-line-strong p-0.5 transition-colors before:absolute before:-inset-3 disabled:opacity-50 aria-checked:bg-accent"
+        className={clsx(
+          "group relative h-5 w-8.5 shrink-0 rounded-full bg-line-strong p-0.5 transition-colors",
+          "before:absolute before:-inset-3 disabled:opacity-50 aria-checked:bg-accent",
+        )}
       >
         <span className="block size-4 rounded-full bg-on-accent shadow-card transition-transform group-aria-checked:translate-x-3.5" />
       </button>

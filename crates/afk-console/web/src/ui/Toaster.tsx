@@ -1,5 +1,6 @@
 // Draws the toasts.
 
+import { clsx } from "clsx";
 import { CircleAlert, CircleCheck, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
@@ -14,7 +15,10 @@ export function Toaster(): ReactNode {
     <section
       aria-label="Messages"
       aria-live="polite"
-      className="pointer-events-none fixed inset-x-3 z-10 flex flex-col items-center gap-2 max-md:top-[calc(env(safe-area-inset-top)+3.5rem)] md:right-5 md:bottom-5 md:items-end"
+      className={clsx(
+        "pointer-events-none fixed inset-x-3 z-10 flex flex-col items-center gap-2",
+        "max-md:top-[calc(env(safe-area-inset-top)+3.5rem)] md:right-5 md:bottom-5 md:items-end",
+      )}
     >
       {shown.map((toast) => (
         <ToastCard key={toast.text} toast={toast} />

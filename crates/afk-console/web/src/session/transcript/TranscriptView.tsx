@@ -1,5 +1,6 @@
 // The transcript as a virtual list that follows its end and loads its past.
 
+import { clsx } from "clsx";
 import { ArrowDown } from "lucide-react";
 import { type ReactElement, type ReactNode, type Ref, useImperativeHandle, useState } from "react";
 import { Virtualizer } from "virtua";
@@ -43,7 +44,12 @@ export function TranscriptView(props: TranscriptViewProps): ReactNode {
       <div className="pointer-events-none absolute inset-x-4 top-2 flex justify-center">
         <ErrorNotice error={error} />
         {isLoadingOlder && !error && (
-          <p className="flex items-center gap-2 rounded-full border bg-raised px-3 py-1 text-faint text-xs shadow-card transition-opacity delay-300 starting:opacity-0">
+          <p
+            className={clsx(
+              "flex items-center gap-2 rounded-full border bg-raised px-3 py-1 text-faint text-xs shadow-card",
+              "transition-opacity delay-300 starting:opacity-0",
+            )}
+          >
             <Spinner />
             Loading earlier messages
           </p>
