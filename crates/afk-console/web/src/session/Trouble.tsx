@@ -13,9 +13,8 @@ import { Ticked } from "../ui/Ticked";
 import { postAction, slash } from "./actions";
 import { Card, CardButtons } from "./Card";
 
-const ABOUT_A_KEY = /api[ _-]?key|no key|afk auth|unauthori[sz]ed|authentication|\b40[13]\b/i;
-/** Of a limit the hub gives only the name. */
-const LIMIT = /^(steps|tokens|cost|time)$/;
+/** As the hub words a key that is missing, or that a provider refused. */
+const ABOUT_A_KEY = /no API key|no key was sent|the key came from/;
 
 export function TroubleCard({ session }: { session: Session }): ReactNode {
   const trouble = session.trouble ?? "";
@@ -37,7 +36,7 @@ export function TroubleCard({ session }: { session: Session }): ReactNode {
   return (
     <Card icon={TriangleAlert} title="The agent could not go on" footer={footer}>
       <p className="whitespace-pre-wrap text-muted text-sm">
-        <Ticked text={sentence(LIMIT.test(trouble) ? `it reached its limit on ${trouble}` : trouble)} />
+        <Ticked text={sentence(trouble)} />
       </p>
     </Card>
   );

@@ -4,6 +4,7 @@ import { Field as BaseField } from "@base-ui/react/field";
 import { clsx } from "clsx";
 import { ChevronsUpDown } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { Ticked } from "./Ticked";
 
 // iOS zooms in on a control whose text is under 16px.
 const CONTROL =
@@ -29,7 +30,7 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
       {children}
       {hint && !error && <BaseField.Description className="text-faint text-xs">{hint}</BaseField.Description>}
       <BaseField.Error match={Boolean(error)} role="alert" className="text-bad text-xs">
-        {error}
+        {error && <Ticked text={error} />}
       </BaseField.Error>
     </BaseField.Root>
   );
