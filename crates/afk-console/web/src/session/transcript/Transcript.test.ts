@@ -60,5 +60,6 @@ test("a call runs until it has a result or is denied", () => {
     ]),
   );
   expect(transcript.running.map((slot) => slot.row.call.id)).toEqual(["c"]);
-  expect(slots(transcript).map((slot) => slot.row.isDenied)).toEqual([false, true, false]);
+  const calls = slots(transcript).filter((slot) => slot.row.kind === "call");
+  expect(calls.map((slot) => slot.row.isDenied)).toEqual([false, true, false]);
 });
