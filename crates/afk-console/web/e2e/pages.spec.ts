@@ -58,7 +58,7 @@ test("Home asks for a model until there is a key for one @desktop", async ({ pag
   delete world.env.OPENAI_API_KEY;
   await world.restart();
   await page.getByRole("link", { name: "Add a model" }).click();
-  await button(page, "Edit OpenAI").click();
+  await button(page, "Set up OpenAI").click();
   await page.getByLabel("API key", { exact: true }).fill("dummy-key-for-openai");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("dialog")).toBeHidden();
