@@ -9,6 +9,7 @@ use afk_daemon::LocalDaemon;
 use afk_line::Run;
 use afk_protocol::Observer;
 use afk_store::{RunFilter, Store};
+use afk_workspace::ConsolePort;
 
 use crate::cli::Shared;
 use crate::{Failure, ui};
@@ -65,13 +66,21 @@ impl Context {
         Ok(Store::open(&self.dirs.data).await?)
     }
 
+    /// A daemon for running agents and gates.
     pub(crate) fn daemon(
         &self,
         config: Config,
         store: &Store,
         observer: Observer,
     ) -> Result<LocalDaemon, Failure> {
+        self.console_port()?.hold();
         Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, self.own_program()?))
+    }
+
+    pub(crate) fn console_port(&self) -> Result<ConsolePort, Failure> {
+        let data = &self.dirs.data;
+        ConsolePort::of(data, self.own_program()?)
+            .map_err(|error| Failure::new(format!("cannot use {}: {error}", data.display())))
     }
 
     /// On Linux this still names the running binary after an upgrade has replaced the file.
@@ -82,7 +91,8 @@ impl Context {
     /// A daemon for looking at a run's work or ending it, whatever has become of its project.
     pub(crate) fn daemon_of(&self, run: &Run, store: &Store) -> Result<LocalDaemon, Failure> {
         let root = &run.spec.root;
-        self.daemon(self.config_at(root).unwrap_or_else(|_| self.bare_config(root)), store, Arc::new(|_| ()))
+        let config = self.config_at(root).unwrap_or_else(|_| self.bare_config(root));
+        Ok(LocalDaemon::new(Arc::new(config), store.clone(), Arc::new(|_| ()), self.own_program()?))
     }
 
     pub(crate) fn bare_config(&self, root: &Path) -> Config {

@@ -1,13 +1,15 @@
 //! Wiring the hub to this machine's daemon, for every command that serves the console.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use afk_daemon::{Machine, Surroundings};
 use afk_hub::{Addresses, Asset, Pairing, Parts};
-use afk_store::{Lease, Resource, Store};
+use afk_store::{CallerKind, Lease, Resource, Store};
+use afk_workspace::{Claim, ConsolePort};
 use rustix::process::{Resource as Limited, Rlimit, getrlimit, setrlimit};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, lookup_host};
 use url::Url;
 
 use crate::cli::AgentFlags;
@@ -54,6 +56,7 @@ pub(crate) struct Server {
     pub token: String,
     addresses: Addresses,
     listener: TcpListener,
+    claim: Claim,
     lease: Lease,
     store: Store,
     around: Surroundings,
@@ -70,7 +73,8 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
         return addresses.map(Seat::Taken).ok_or_else(|| Failure::new("another `afk web` is just starting"));
     };
     let Listening { port, host, public_url, agent } = flags;
-    let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).await.map_err(|error| {
+    let claimed = claim(context.console_port()?, &host, port).await;
+    let (listener, claim) = claimed.map_err(|error| {
         let failure = Failure::new(format!("cannot listen on {host}, port {port}: {error}"));
         if error.kind() == ErrorKind::AddrInUse {
             failure.hint("choose another with --port")
@@ -79,6 +83,14 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
         }
     })?;
     let addresses = Addresses::new(listener.local_addr()?, &host, public_url).map_err(Failure::usage)?;
+    let earlier: Option<Addresses> = store.hub_setting(ADDRESSES).await?;
+    if earlier.is_some_and(|earlier| earlier.local.port() != addresses.local.port()) {
+        // They would go on offering their credentials to the old port, which anything may now take.
+        for device in store.callers(CallerKind::Device).await? {
+            store.remove_caller(CallerKind::Device, &device.id).await?;
+            ui::warn(&format!("the port has changed, so {} must sign in again", device.name));
+        }
+    }
     store.set_hub_setting(ADDRESSES, &addresses).await?;
     let around = Surroundings {
         env: context.env.clone(),
@@ -92,7 +104,14 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
         }),
     };
     let (token, store, signals) = (afk_hub::new_token()?, store.clone(), Signals::listen()?);
-    Ok(Seat::Ours(Box::new(Server { token, addresses, listener, lease, store, around, signals })))
+    Ok(Seat::Ours(Box::new(Server { token, addresses, listener, claim, lease, store, around, signals })))
+}
+
+async fn claim(console: ConsolePort, host: &str, port: u16) -> io::Result<(TcpListener, Claim)> {
+    let found = lookup_host((host.trim_matches(['[', ']']), port)).await?;
+    let wanted = found.min_by_key(SocketAddr::is_ipv6).ok_or(ErrorKind::NotFound)?;
+    let (listener, claim) = console.claim(wanted)?;
+    Ok((TcpListener::from_std(listener)?, claim))
 }
 
 /// A link to the page that signs one browser in. Others may see a command line, so this goes there and not the token.
@@ -111,7 +130,7 @@ impl Seat {
     /// Returns at once if another process serves.
     pub(crate) async fn serve(self) -> Result<Exit, Failure> {
         let Self::Ours(server) = self else { return Ok(Exit::Done) };
-        let Server { token, addresses, listener, lease, store, around, signals } = *server;
+        let Server { token, addresses, listener, claim: _claim, lease, store, around, signals } = *server;
         let Rlimit { current, maximum } = getrlimit(Limited::Nofile);
         let wanted = current.map(|current| current.max(OPEN_FILES.min(maximum.unwrap_or(u64::MAX))));
         let _ = setrlimit(Limited::Nofile, Rlimit { current: wanted, maximum });

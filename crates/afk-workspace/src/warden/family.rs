@@ -9,7 +9,7 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 /// Leaves the user's terminal, and on Linux adopts every orphan below, even one that calls `setsid`.
 ///
 /// `name` leaves out "afk", so that `pkill afk` does not take away the process that cleans up.
-pub(super) fn become_head(name: &CStr) -> io::Result<()> {
+pub(crate) fn become_head(name: &CStr) -> io::Result<()> {
     // A group's leader cannot start a session, so it first steps into its parent's group.
     if process::setsid().is_err()
         && let Ok(group) = process::getpgid(process::getppid())

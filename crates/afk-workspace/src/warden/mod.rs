@@ -29,9 +29,11 @@ use tokio::sync::mpsc;
 use tokio::task::{LocalSet, spawn_blocking, spawn_local};
 use tokio_util::codec::FramedRead;
 
+pub(crate) use family::become_head;
 pub(crate) use guard::Guarded;
 use jobs::Jobs;
 
+use crate::port::porter::{self, PORTER};
 use crate::wire::{self, Answer, Reply, Request, Setup};
 
 pub(crate) const WARDEN: &str = "__warden";
@@ -42,6 +44,7 @@ pub fn play(first_argument: &str) -> Option<io::Result<()>> {
     let part = match first_argument {
         WARDEN => warden,
         KEEPER => keeper::keep,
+        PORTER => return Some(porter::play()),
         _ => return None,
     };
     Some(io::stdin().as_fd().try_clone_to_owned().and_then(|socket| part(socket.into())))

@@ -64,14 +64,3 @@ fn retention_does_what_its_preview_said_and_spares_what_is_still_needed() {
         ["Unshipped", "Just archived", "Idle"]
     );
 }
-
-/// For what only the passing of time would do.
-fn tamper(world: &World, sql: &str) {
-    use sqlx::Connection;
-    let url = format!("sqlite://{}", world.path("../.local/share/afk-dev/store.db").display());
-    let change = async {
-        let mut connection = sqlx::SqliteConnection::connect(&url).await?;
-        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&mut connection).await
-    };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(change).unwrap();
-}

@@ -2,6 +2,7 @@
 
 mod access;
 mod history;
+mod port;
 mod runs;
 mod sessions;
 mod settings;
@@ -74,4 +75,15 @@ pub(crate) fn prefer(hub: &Hub, delay_seconds: u16, email: Value) {
     let preferences =
         json!({"delaySeconds": delay_seconds, "whenNeeded": true, "whenRunEnds": true, "email": email});
     assert_lacks(&hub.api.send("PUT", "/settings/notices", preferences).has(200).to_string(), "hunter2");
+}
+
+/// For what only the passing of time, or a crash at one very moment, would do.
+fn tamper(world: &World, sql: &str) {
+    use sqlx::Connection;
+    let url = format!("sqlite://{}", world.path("../.local/share/afk-dev/store.db").display());
+    let change = async {
+        let mut connection = sqlx::SqliteConnection::connect(&url).await?;
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&mut connection).await
+    };
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(change).unwrap();
 }
