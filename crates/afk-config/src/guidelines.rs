@@ -15,7 +15,12 @@ impl Guidelines {
     }
 
     pub fn read(&self) -> Result<String, ConfigError> {
-        Ok(file::read(&self.0)?.replace("\r\n", "\n"))
+        match file::read(&self.0)?.replace("\r\n", "\n") {
+            text if text.len() > MAX_BYTES => {
+                Err(ConfigError::invalid(&self.0, "larger than the limit of 64 KiB"))
+            }
+            text => Ok(text),
+        }
     }
 
     pub fn write(&self, text: &str) -> Result<(), ConfigError> {

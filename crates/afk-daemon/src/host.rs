@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use afk_config::{Config, Role};
+use afk_config::{Config, Guidelines, Role};
 use afk_llm::{Client, Model};
 use afk_protocol::{Observer, PermissionMode};
 use afk_session::{Native, Purpose, Session, Timing, Undo};
@@ -89,7 +89,7 @@ impl LocalDaemon {
         let is_attended = matches!(purpose, Purpose::Talk);
         let pipeline =
             Pipeline::new(self.config.clone(), workspace, self.store.blobs().clone(), base, is_attended);
-        Ok(Native::new(client, pipeline, purpose))
+        Ok(Native::new(client, pipeline, purpose, Guidelines::new(&self.config.dirs).read()?))
     }
 
     pub(crate) fn snapshots(&self) -> Result<Snapshots, DaemonError> {

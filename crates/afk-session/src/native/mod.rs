@@ -9,7 +9,7 @@ mod system_prompt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use afk_config::{GrantFile, Guidelines};
+use afk_config::GrantFile;
 use afk_llm::{Client, Model};
 use afk_protocol::{Block, Grant, Limits, PermissionMode, SessionEvent, Stop, ToolResult, ToolSpec, TurnEnd};
 use afk_store::StoreError;
@@ -31,12 +31,13 @@ pub struct Native {
     workdir: PathBuf,
     tools: Vec<ToolSpec>,
     purpose: Purpose,
+    guidelines: String,
 }
 
 impl Native {
-    pub fn new(client: Arc<Client>, pipeline: Pipeline, purpose: Purpose) -> Self {
+    pub fn new(client: Arc<Client>, pipeline: Pipeline, purpose: Purpose, guidelines: String) -> Self {
         let workdir = pipeline.workspaces().current().plan().workdir.clone();
-        Self { client: Mutex::new(client), pipeline, workdir, tools: Pipeline::specs(), purpose }
+        Self { client: Mutex::new(client), pipeline, workdir, tools: Pipeline::specs(), purpose, guidelines }
     }
 
     /// For the model and effort that the session is set to.
@@ -76,7 +77,7 @@ impl Runtime for Native {
             self.pipeline.workspaces().current().plan(),
             &self.purpose,
             &self.permissions(mode, &[]),
-            &Guidelines::new(&self.pipeline.config().dirs).read().unwrap_or_default(),
+            &self.guidelines,
         )
     }
 

@@ -161,3 +161,11 @@ fn with_no_working_backend_afk_fails_closed_and_says_how_to_fix_it() {
     let sandbox = report["checks"].as_array().unwrap().iter().find(|check| check["id"] == "sandbox").unwrap();
     assert_eq!((&report["status"], &sandbox["status"]), (&json!("fail"), &json!("fail")));
 }
+
+#[test]
+fn guidelines_that_cannot_be_used_stop_the_work_and_are_named() {
+    let world = world();
+    world.write("../.config/afk-dev/AGENTS.md", "x".repeat(70_000));
+    world.afk(&["chat", "Go"]).says("AGENTS.md").says("64 KiB");
+    assert!(world.model.requests().is_empty());
+}
