@@ -13,6 +13,7 @@ use crate::{Resource, Store, StoreError};
 pub struct Receipt {
     /// The path and digest of what was asked.
     pub request: String,
+    /// Empty while it is being done.
     pub answer: String,
 }
 
@@ -39,9 +40,15 @@ impl Store {
 
     pub async fn add_receipt(&self, name: &str, receipt: &Receipt) -> Result<(), StoreError> {
         const ADD: &str = "
-            INSERT INTO receipts (name, at, request, answer) VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO NOTHING";
+            INSERT INTO receipts (name, at, request, answer) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (name) DO UPDATE SET answer = $4";
         let add = sqlx::query(ADD).bind(name).bind(now_ms());
         add.bind(&receipt.request).bind(&receipt.answer).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn remove_receipt(&self, name: &str) -> Result<(), StoreError> {
+        sqlx::query("DELETE FROM receipts WHERE name = $1").bind(name).execute(&self.pool).await?;
         Ok(())
     }
 

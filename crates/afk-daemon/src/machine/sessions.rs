@@ -104,8 +104,9 @@ fn view(listing: Listing, holders: &Holders, checkouts: &Path) -> Session {
         Phase::Working => State::Working,
         Phase::Stopping => State::Stopping,
         _ if request.is_some() => State::Waiting,
-        Phase::Halted => State::Halted,
-        Phase::Idle | Phase::WaitingForYou => State::Idle,
+        // How a chore ended is in the transcript, and there is nothing to go on with.
+        Phase::Halted if !standing.is_chore || !standing.queue.is_empty() => State::Halted,
+        Phase::Halted | Phase::Idle | Phase::WaitingForYou => State::Idle,
     };
     // An answer that came before the turn has ended would be dropped.
     let request = request.filter(|_| state == State::Waiting).map(|(call, request)| OpenRequest {

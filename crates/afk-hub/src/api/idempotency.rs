@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use afk_link::Code;
+use afk_link::{Code, Outcome};
 use afk_protocol::random_name;
 use afk_store::{Caller, Receipt};
 use axum::Extension;
@@ -18,10 +18,22 @@ use super::{Hub, Refusal};
 
 const MAX_KEY_BYTES: usize = 200;
 
-/// The same for each repeat of a request. Ids are made from it, so that even a repeat after a crash, which finds
-/// no receipt, makes nothing twice.
 #[derive(Clone)]
-pub(super) struct Seed(pub String);
+pub(super) struct Attempt {
+    /// The same for each repeat of a request. Ids are made from it, so that no repeat makes anything twice.
+    pub seed: String,
+    /// An earlier attempt began, and afk stopped before its answer was stored.
+    follows_a_crash: bool,
+}
+
+impl Attempt {
+    /// For a command that no id makes safe to repeat.
+    pub(super) fn require_first(&self) -> Outcome<()> {
+        const UNKNOWN: &str =
+            "afk stopped while it was doing that; see whether it was done before you send it anew";
+        if self.follows_a_crash { Err(Code::Conflict.because(UNKNOWN)) } else { Ok(()) }
+    }
+}
 
 /// Lets one task at a time through for each name.
 #[derive(Default)]
@@ -64,7 +76,8 @@ async fn carry_out(
     next: Next,
 ) -> Result<Response, Refusal> {
     let Some(key) = request.headers().get("idempotency-key") else {
-        request.extensions_mut().insert(Seed(random_name(12) + &random_name(12)));
+        let seed = random_name(12) + &random_name(12);
+        request.extensions_mut().insert(Attempt { seed, follows_a_crash: false });
         return Ok(next.run(request).await);
     };
     let key = key.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len()));
@@ -74,15 +87,20 @@ async fn carry_out(
     let answer = |json: String| ([(CONTENT_TYPE, "application/json")], json).into_response();
 
     let _turn = hub.turnstile.enter(&name).await;
-    match hub.store.receipt(&name).await? {
-        Some(receipt) if receipt.request == digest => return Ok(answer(receipt.answer)),
-        Some(_) => {
+    let follows_a_crash = match hub.store.receipt(&name).await? {
+        Some(receipt) if receipt.request != digest => {
             return Err(Code::Conflict.because("that idempotency key was used for another request").into());
         }
-        None => request.extensions_mut().insert(Seed(format!("{name} {digest}"))),
+        Some(receipt) if !receipt.answer.is_empty() => return Ok(answer(receipt.answer)),
+        unanswered => unanswered.is_some(),
     };
+    hub.store.add_receipt(&name, &Receipt { request: digest.clone(), answer: String::new() }).await?;
+    request.extensions_mut().insert(Attempt { seed: format!("{name} {digest}"), follows_a_crash });
     let response = next.run(request).await;
     if !response.status().is_success() {
+        if !follows_a_crash {
+            hub.store.remove_receipt(&name).await?;
+        }
         return Ok(response);
     }
     let bytes =

@@ -9,7 +9,7 @@ use axum::{Extension, Json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::idempotency::Seed;
+use super::idempotency::Attempt;
 use super::sessions::Detail;
 use super::streams::{Listener, Resumption, Streaming};
 use super::{Hub, Id, Refusal, Reply, cursor, page_size};
@@ -34,10 +34,10 @@ pub(super) async fn list(State(hub): Hub, Query(search): Query<RunSearch>) -> Re
 
 pub(super) async fn submit(
     State(hub): Hub,
-    Extension(seed): Extension<Seed>,
+    Extension(attempt): Extension<Attempt>,
     Json(new): Json<NewRun>,
 ) -> Reply<Report> {
-    Ok(Json(hub.submit(&RunId::of(&seed.0), new).await?))
+    Ok(Json(hub.submit(&RunId::of(&attempt.seed), new).await?))
 }
 
 pub(super) async fn read(State(hub): Hub, Path(Id { id }): Named) -> Reply<Report> {
@@ -47,8 +47,10 @@ pub(super) async fn read(State(hub): Hub, Path(Id { id }): Named) -> Reply<Repor
 pub(super) async fn command(
     State(hub): Hub,
     Path(Id { id }): Named,
+    Extension(attempt): Extension<Attempt>,
     Json(command): Json<RunCommand>,
 ) -> Reply<Report> {
+    attempt.require_first()?;
     Ok(Json(hub.command(&id, command).await?))
 }
 

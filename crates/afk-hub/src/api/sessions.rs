@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Responses, response};
-use super::idempotency::Seed;
+use super::idempotency::Attempt;
 use super::streams::{Listener, Resumption, Streaming};
 use super::{Done, Hub, Id, Refusal, Reply, cursor, page_size};
 
@@ -62,10 +62,10 @@ pub(super) async fn list(State(hub): Hub, Query(search): Query<Search>) -> Reply
 
 pub(super) async fn start(
     State(hub): Hub,
-    Extension(seed): Extension<Seed>,
+    Extension(attempt): Extension<Attempt>,
     Json(new): Json<NewSession>,
 ) -> Reply<Session> {
-    Ok(Json(hub.link.start(&SessionId::of(&seed.0), new).await?))
+    Ok(Json(hub.link.start(&SessionId::of(&attempt.seed), new).await?))
 }
 
 pub(super) async fn read(State(hub): Hub, Path(Id { id }): Named) -> Reply<Session> {
@@ -79,11 +79,15 @@ pub(super) async fn delete(State(hub): Hub, Path(Id { id }): Named) -> Done {
 pub(super) async fn perform(
     State(hub): Hub,
     Path(Id { id }): Named,
-    Extension(seed): Extension<Seed>,
+    Extension(attempt): Extension<Attempt>,
     Json(mut action): Json<Action>,
 ) -> Reply<Response> {
     if let Action::Submit { message, .. } = &mut action {
-        message.key = Some(SessionId::of(&seed.0).to_string());
+        message.key = Some(SessionId::of(&attempt.seed).to_string());
+    }
+    let is_command = |text: &str| text.starts_with('!') || Slash::split(text).is_some();
+    if !matches!(&action, Action::Submit { message, .. } if !is_command(&message.text)) {
+        attempt.require_first()?;
     }
     Ok(Json(hub.link.perform(&id, action).await?))
 }

@@ -45,6 +45,29 @@ fn a_repeated_command_is_carried_out_once_also_across_a_restart() {
 }
 
 #[test]
+fn a_command_whose_answer_was_lost_in_a_crash_is_not_run_again() {
+    let hub = hub();
+    let session = talked(&hub, "Hello", [Step::say("One.")]);
+    hub.world.model.script([Step::say("Two.")]);
+    let send = |key: &str, text: &str| {
+        let action = json!({"type": "submit", "message": {"text": text}});
+        hub.api.with("idempotency-key", key).send("POST", &format!("{session}/actions"), action)
+    };
+    send("1", "Again").has(200);
+    hub.api.until(&session, |now| now["spend"]["steps"] == 2 && now["state"] == "idle");
+    send("2", "!echo ran >> ran.txt").has(200);
+    send("3", "/nonsense").has(422);
+    hub.api.until(&session, |now| hub.world.exists("ran.txt") && now["state"] == "idle");
+
+    tamper(&hub.world, "UPDATE receipts SET answer = ''");
+    send("1", "Again").has(200);
+    assert_has(&send("2", "!echo ran >> ran.txt").has(409).to_string(), "see whether it was done");
+    send("3", "/nonsense").has(422);
+    assert_eq!(messages(&hub.api, &session), ["Hello", "Again"]);
+    assert_eq!(hub.world.read("ran.txt"), "ran\n");
+}
+
+#[test]
 fn the_transcript_follows_rewinds_and_forks_page_by_page() {
     let hub = hub();
     let (api, session) = (&hub.api, talked(&hub, "First", [Step::say("1")]));
@@ -65,7 +88,8 @@ fn the_transcript_follows_rewinds_and_forks_page_by_page() {
         act(api, &session, choice(&preview["value"], "Conversation and files"))["value"]["text"],
         "Second"
     );
-    api.reaches(&session, "halted");
+    api.until(&session, |_| messages(api, &session).len() == 1);
+    api.reaches(&session, "idle");
     say(&session, "Third", &[]);
     let fork = format!("/sessions/{}", api.submit(&session, "/fork side")["value"].as_str().unwrap());
     say(&fork, "Fourth", &[]);
@@ -165,8 +189,8 @@ fn changes_that_land_after_a_resume_are_no_longer_the_sessions() {
     let hub = hub();
     let (api, session) = (&hub.api, talked(&hub, "Go", fix()));
     act(api, &session, choice(&api.submit(&session, "/ship --check false")["value"], "Ship"));
-    let halted = api.reaches(&session, "halted");
-    let run = format!("/runs/{}", halted["shipping"].as_str().unwrap());
+    let left = api.until(&session, |now| now["state"] == "idle" && now["shipping"].is_string());
+    let run = format!("/runs/{}", left["shipping"].as_str().unwrap());
     let changed = || items(&api.get(&format!("{session}/changes"))["files"]).len();
     assert_eq!(changed(), 1);
     api.post(
