@@ -212,7 +212,7 @@ impl Host {
                     run.spec.target,
                     commit.short()
                 );
-                session.record(SessionEvent::Shipped { run: id }).await?;
+                session.record(SessionEvent::Shipped { run: id, commit: commit.clone() }).await?;
                 return Ok(session.record(SessionEvent::Note { text }).await?);
             }
             Stage::AwaitingApproval { .. } => format!("afk approve {id}"),

@@ -107,6 +107,15 @@ impl OpenSession {
         &self.workdir
     }
 
+    /// Where it works, as its user would say it.
+    pub fn place(&self) -> String {
+        let is_isolated = self.daemon.checkout.is_some();
+        let folder = if is_isolated { &self.entry.root } else { &self.workdir };
+        let short = folder.strip_prefix(&self.config().dirs.home).map(|below| Path::new("~").join(below));
+        let lead = if is_isolated { "a checkout of " } else { "" };
+        format!("{lead}{}", short.as_ref().unwrap_or(folder).display())
+    }
+
     pub fn config(&self) -> &Config {
         &self.daemon.config
     }

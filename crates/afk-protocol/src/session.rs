@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, CallId, Check, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request, RunId,
-    SessionId, Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
+    Answer, CallId, Check, CommitId, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request,
+    RunId, SessionId, Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -225,6 +225,7 @@ pub enum SessionEvent {
     /// The session's changes so far have landed.
     Shipped {
         run: RunId,
+        commit: CommitId,
     },
     StopRequested,
     TurnEnded {

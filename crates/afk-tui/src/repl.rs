@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::future::pending;
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -288,12 +287,8 @@ impl Repl {
         self.feed.skip_through(self.session.opened_at());
         self.view.transcript.columns = self.size().columns;
         let (standing, transcript) = (self.status.borrow().standing.clone(), &mut self.view.transcript);
-        let folder = match self.session.workdir().strip_prefix(&self.session.config().dirs.home) {
-            Ok(below) => Path::new("~").join(below),
-            Err(_) => self.session.workdir().to_owned(),
-        };
         let name = Line::new("afk", ACCENT.bold())
-            .and(&format!(" {} · {}", env!("CARGO_PKG_VERSION"), folder.display()), QUIET);
+            .and(&format!(" {} · {}", env!("CARGO_PKG_VERSION"), self.session.place()), QUIET);
         let resumed = format!("Resumed {} · {}", standing.label(), count(standing.turns, "turn"));
         let resumed = (standing.turns > 0).then(|| Line::new(&resumed, QUIET).fit(transcript.columns));
         transcript.show([name].into_iter().chain(resumed).collect());

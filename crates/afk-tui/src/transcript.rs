@@ -142,6 +142,9 @@ impl Transcript {
                 );
             }
             SessionEvent::TurnEnded { end } => self.turn_end(end),
+            SessionEvent::Shipped { commit, .. } => {
+                self.notice(&format!("Shipped as {}.", commit.short()), GOOD.bold());
+            }
             SessionEvent::ChoreStarted { chore } => self.chore(chore),
             SessionEvent::ChoreEnded { error } => {
                 self.chore = None;
@@ -312,9 +315,6 @@ impl Transcript {
         match event {
             RunEvent::Entered { stage: Stage::Prove } => self.doing("Proving on a clean checkout"),
             RunEvent::Entered { stage: Stage::Land { .. } } => self.doing("Landing"),
-            RunEvent::Entered { stage: Stage::Shipped { commit } } => {
-                self.notice(&format!("Shipped as {}.", commit.short()), GOOD.bold());
-            }
             RunEvent::Repairing { attempt, of } => {
                 self.notice(&format!("Repair {attempt} of {of}, in a checkout of its own."), CAUTION);
             }
