@@ -4,8 +4,10 @@ import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Page } from "@playwright/test";
 import { button, holdUntil, openSession, say, transcript } from "./conversation";
 import { callApi, expect, test } from "./fixtures";
+import type { World } from "./world";
 
 test("each event shows once when the server is killed in mid-reply", async ({ page, world }) => {
   const words = Array.from({ length: 60 }, (_, index) => `word${index}`).join(" ");
@@ -77,10 +79,11 @@ test("a reply's HTML runs nothing, and its images are not fetched @desktop", asy
   }
 });
 
-test("a long transcript keeps the reader's place as it grows at either end @desktop", async ({ page, world }) => {
+/** Leaves the reader a little above the end of a long transcript, whose older page is held back. */
+async function readLongTranscript(page: Page, world: World) {
   const reads = Array.from({ length: 70 }, (_, index) => ({ call: "glob", with: { pattern: `step-${index}.*` } }));
   await world.script("Search a lot", [...reads, { say: "Nothing found." }]);
-  await world.script("And now", [{ say: "Something new." }]);
+  await world.script("And now", [{ say: "One.\n\nTwo.\n\nSomething new." }]);
   const id = await openSession(page, world, "Search a lot");
   await expect(transcript(page).getByText("Nothing found.")).toBeInViewport();
 
@@ -90,28 +93,56 @@ test("a long transcript keeps the reader's place as it grows at either end @desk
   await page.reload();
   await expect(transcript(page).getByText("Nothing found.")).toBeInViewport();
   await transcript(page).hover();
-  await page.mouse.wheel(0, -400);
+  await page.mouse.wheel(0, -300);
   await expect(page.getByRole("button", { name: "Latest" })).toBeVisible();
-  const row = page.getByRole("button", { name: "Find step-40.*" });
-  await row.hover();
-  const place = await row.boundingBox();
+  const row = page.getByRole("button", { name: "Find step-50.*" });
+  // The list takes no pointer events until it has come to rest.
+  await expect(row).toHaveCSS("pointer-events", "auto");
 
-  const usage = page.getByRole("button", { name: "Context used" });
-  const usedBefore = await usage.innerText();
-  const message = { text: "And now" };
-  await callApi(page, "POST", `/sessions/${id}/actions`, { type: "submit", message, delivery: "now" });
-  await expect(usage).not.toHaveText(usedBefore, { useInnerText: true });
-  await expect(button(page, "Stop")).toBeHidden();
+  async function growAtEnd() {
+    const usage = page.getByRole("button", { name: "Context used" });
+    const usedBefore = await usage.innerText();
+    const message = { text: "And now" };
+    await callApi(page, "POST", `/sessions/${id}/actions`, { type: "submit", message, delivery: "now" });
+    await expect(usage).not.toHaveText(usedBefore, { useInnerText: true });
+    await expect(button(page, "Stop")).toBeHidden();
+  }
+
+  async function growAtStart() {
+    const height = () => transcript(page).evaluate((list) => list.scrollHeight);
+    const ofOnePage = await height();
+    network.emit("release");
+    await expect.poll(height).toBeGreaterThan(ofOnePage + 500);
+  }
+
+  return { row, place: await row.boundingBox(), growAtEnd, growAtStart };
+}
+
+test("a long transcript keeps the reader's place as it grows at either end @desktop", async ({ page, world }) => {
+  const { row, place, growAtEnd, growAtStart } = await readLongTranscript(page, world);
+  await growAtEnd();
   expect(await row.boundingBox()).toEqual(place);
-
-  const height = () => transcript(page).evaluate((list) => list.scrollHeight);
-  const ofOnePage = await height();
-  network.emit("release");
-  await expect.poll(height).toBeGreaterThan(ofOnePage + 500);
+  await growAtStart();
   await expect.poll(() => row.boundingBox()).toEqual(place);
 
   await transcript(page).press("Home");
   await expect(transcript(page).getByText("Search a lot")).toBeInViewport();
+  await page.getByRole("button", { name: "Latest" }).click();
+  await expect(transcript(page).getByText("Something new.")).toBeInViewport();
+});
+
+test("a row that arrives just after an older page does not move the reader @desktop", async ({ page, world }) => {
+  const { row, place, growAtEnd, growAtStart } = await readLongTranscript(page, world);
+  // "Just after" lasts until scrolling ends, which a resting finger puts off for as long as the test needs.
+  await transcript(page).dispatchEvent("touchstart");
+  await growAtStart();
+  await expect.poll(() => row.boundingBox()).toEqual(place);
+  await growAtEnd();
+  await expect(transcript(page).getByText("Something new.")).toBeVisible();
+  expect(await row.boundingBox()).toEqual(place);
+
+  await page.mouse.wheel(0, -100);
+  await expect.poll(async () => (await row.boundingBox())?.y).toBe((place?.y ?? 0) + 100);
   await page.getByRole("button", { name: "Latest" }).click();
   await expect(transcript(page).getByText("Something new.")).toBeInViewport();
 });

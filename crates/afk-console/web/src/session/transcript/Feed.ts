@@ -23,7 +23,8 @@ export interface Rows {
   transcript: Transcript;
   /** Which loading of the transcript this is. A rewind starts another. */
   edition: number;
-  grewAtStart: boolean;
+  /** How many rows this change put before the first. */
+  addedAtStart: number;
 }
 
 /** The reply that is being streamed. */
@@ -69,7 +70,7 @@ export class Feed {
       this.cursor = page.next ?? null;
       this.seq = page.seq;
       this.error.set(null);
-      this.rows.set({ transcript, edition: (this.rows.get()?.edition ?? 0) + 1, grewAtStart: false });
+      this.rows.set({ transcript, edition: (this.rows.get()?.edition ?? 0) + 1, addedAtStart: 0 });
       signal.addEventListener("abort", this.follow());
     } catch (error) {
       if (signal.aborted) return;
@@ -95,10 +96,11 @@ export class Feed {
         if (signal.aborted || !rows) return;
         const { length } = rows.transcript;
         rows.transcript.prepend(page.items);
-        hasGrown = rows.transcript.length > length;
+        const addedAtStart = rows.transcript.length - length;
+        hasGrown = addedAtStart > 0;
         this.cursor = page.next ?? null;
         this.error.set(null);
-        this.rows.set({ ...rows, grewAtStart: true });
+        this.rows.set({ ...rows, addedAtStart });
       }
     } catch (error) {
       if (!signal.aborted) this.error.set(error);
@@ -161,7 +163,7 @@ export class Feed {
     if (ENDS_DRAFT.includes(event.type)) this.draft.set(NO_DRAFT);
     if (event.type === "tool_result") this.touchedAt.set(event.seq);
     rows.transcript.append({ ...event, session: this.id });
-    this.rows.set({ ...rows, grewAtStart: false });
+    this.rows.set({ ...rows, addedAtStart: 0 });
   }
 }
 

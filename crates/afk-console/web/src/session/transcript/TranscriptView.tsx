@@ -14,6 +14,7 @@ import type { Feed, Rows } from "./Feed";
 import { type RowOptions, RowView } from "./RowView";
 import { Tail } from "./Tail";
 import type { Slot } from "./Transcript";
+import { useAnchor } from "./useAnchor";
 import { useFollow } from "./useFollow";
 
 /** In pixels. */
@@ -60,8 +61,10 @@ export function TranscriptView(props: TranscriptViewProps): ReactNode {
 }
 
 function RowList({ ref, feed, rows, options, children }: TranscriptViewProps & { rows: Rows }): ReactNode {
-  const { transcript, grewAtStart } = rows;
+  const { transcript } = rows;
   const { scroller, isAway, goToEnd } = useFollow(() => void feed.loadOlder());
+  const length = transcript.length + 1;
+  const anchor = useAnchor(scroller, rows, length);
   const [folds] = useState(() => new Map<string, boolean>());
   const session = useStore(feed.status);
   useImperativeHandle(ref, () => ({ goToEnd }));
@@ -104,8 +107,8 @@ function RowList({ ref, feed, rows, options, children }: TranscriptViewProps & {
         style={{ paddingTop: TOP_MARGIN }}
       >
         <Virtualizer
-          data={{ length: transcript.length + 1 }}
-          shift={grewAtStart}
+          {...anchor}
+          data={{ length }}
           startMargin={TOP_MARGIN}
           bufferSize={DRAWN_AHEAD}
           itemSize={USUAL_ROW}
