@@ -146,3 +146,20 @@ test("a row that arrives just after an older page does not move the reader @desk
   await page.getByRole("button", { name: "Latest" }).click();
   await expect(transcript(page).getByText("Something new.")).toBeInViewport();
 });
+
+test("reference links follow the rules of inline links, and footnotes read as such", async ({ page, world }) => {
+  const reply = [
+    "See [the guide][Guide], [a trap][bad] and ![a chart][guide].[^1]",
+    "More words.",
+    "[guide]: https://example.com/guide\n[bad]: javascript:window.hasRun=true",
+    "[^1]: Measured *twice*.",
+  ];
+  await world.script("Cite it", [{ say: reply.join("\n\n"), pause: 5 }]);
+  await openSession(page, world, "Cite it");
+  await expect(transcript(page).getByRole("note")).toHaveText("1Measured twice.");
+  await expect(transcript(page)).toContainText("See the guide, a trap and a chart.");
+  await expect(transcript(page).locator("sup")).toHaveText(["1", "1"]);
+  await expect(transcript(page).locator("a, img")).toHaveText(["the guide", "a chart"]);
+  await expect(transcript(page).locator("a[href='https://example.com/guide'][rel=noreferrer]")).toHaveCount(2);
+  await expect(transcript(page)).not.toContainText("[");
+});

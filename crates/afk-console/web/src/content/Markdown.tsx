@@ -50,6 +50,15 @@ const Node = memo(function Node({ node, depth }: { node: RootContent; depth: num
           {node.alt || "image"}
         </WebLink>
       );
+    case "footnoteReference":
+      return <sup className="px-px text-muted">{node.label}</sup>;
+    case "footnoteDefinition":
+      return (
+        <div role="note" className="prose-block flex items-baseline gap-1.5 text-muted text-sm">
+          <sup className="max-w-1/3 shrink-0 leading-none">{node.label}</sup>
+          <div className="min-w-0">{children}</div>
+        </div>
+      );
     case "inlineCode":
       return <code>{node.value}</code>;
     case "code":

@@ -9,6 +9,7 @@ const LINES = [
   ...["- item", "  - inner", "  more of it", "1. first", "2. second", "22", "- [x] done", "> quoted", ">"],
   ...["```", "```ts", "````", "~~~", "  ```", "    indented", "\ttabbed", "| a | b |", "|---|:-:|", "| 1 | 2 |"],
   ...["<div>", "[note]", "[note]: https://example.com", "[^1]: foot", "www.example.com", "trailing  "],
+  ...["[words][note]", "> [note]: /quoted", "called[^1]"],
 ];
 
 const withoutPositions = (blocks) => JSON.stringify(blocks, (key, value) => (key === "position" ? undefined : value));
@@ -36,6 +37,19 @@ test("only the end of a long reply is kept for reading again", () => {
   }
   expect(text.rest).toBe("Paragraph 199.\n\n");
   expect(text.settled[0]).toBe(first);
+});
+
+test("a reference becomes a link to its first definition, wherever that is", () => {
+  const [paragraph] = blocksOf("[![logo][B]][a] [none][c]\n\n> [A]: /first\n\n[a]: /second\n[b]: /logo");
+  expect(paragraph.children).toMatchObject([
+    { type: "link", url: "/first", children: [{ type: "image", url: "/logo", alt: "logo" }] },
+    { type: "text", value: " [none][c]" },
+  ]);
+});
+
+test("a definition that nothing uses is still shown", () => {
+  const [paragraph] = blocksOf("[ERROR]: timeout (twice)");
+  expect(paragraph.children).toMatchObject([{ value: "[ERROR]: " }, { url: "timeout" }, { value: ' "twice"' }]);
 });
 
 test("HTML is text", () => {

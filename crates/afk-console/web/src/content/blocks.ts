@@ -4,16 +4,9 @@ import type { RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
+import { resolveReferences } from "./references";
 
-/** HTML stays text. So do definitions and footnotes, which would let a late block change an early one. */
-const LEFT_AS_TEXT = [
-  "htmlFlow",
-  "htmlText",
-  "definition",
-  "gfmFootnoteDefinition",
-  "gfmFootnoteCall",
-  "gfmPotentialFootnoteCall",
-];
+const LEFT_AS_TEXT = ["htmlFlow", "htmlText"];
 const SYNTAX = {
   extensions: [gfm({ singleTilde: false }), { disable: { null: LEFT_AS_TEXT } }],
   mdastExtensions: [gfmFromMarkdown()],
@@ -26,7 +19,7 @@ const known = new Map<string, readonly RootContent[]>();
 
 /** A row that scrolls back into view, or a reply that was just streamed, is not read again. */
 export function blocksOf(source: string): readonly RootContent[] {
-  const blocks = known.get(source) ?? parseBlocks(source);
+  const blocks = known.get(source) ?? parse(source).blocks;
   keep(source, blocks);
   return blocks;
 }
@@ -42,12 +35,14 @@ function keep(source: string, blocks: readonly RootContent[]): void {
   if (known.size > TEXTS_KEPT) known.delete(oldest);
 }
 
-function parseBlocks(source: string): RootContent[] {
+function parse(source: string): { blocks: RootContent[]; hasDefinitions: boolean } {
   try {
-    return fromMarkdown(source, SYNTAX).children;
+    const tree = fromMarkdown(source, SYNTAX);
+    const hasDefinitions = resolveReferences(tree);
+    return { blocks: tree.children, hasDefinitions };
   } catch {
     // The parser recurses, so thousands of nested quotes overflow its stack.
-    return [{ type: "paragraph", children: [{ type: "text", value: source }] }];
+    return { blocks: [{ type: "paragraph", children: [{ type: "text", value: source }] }], hasDefinitions: false };
   }
 }
 
@@ -65,7 +60,10 @@ export function grow(text: GrowingText, more: string): GrowingText {
   const [source, rest] = [text.source + more, text.rest + more];
   const code = unclosedCode(rest);
   if (code) return { source, settled: text.settled, open: [code], rest };
-  const blocks = parseBlocks(rest);
+  const { blocks, hasDefinitions } = parse(rest);
+  // A definition bears on blocks before it and after it, so none of them can settle.
+  if (hasDefinitions)
+    return { source, settled: [], open: rest === source ? blocks : parse(source).blocks, rest: source };
   const firstOpen = blocks.findLastIndex((block) => beginsAfresh(block, rest));
   if (firstOpen < 1) return { source, settled: text.settled, open: blocks, rest };
   return {
