@@ -163,3 +163,15 @@ test("reference links follow the rules of inline links, and footnotes read as su
   await expect(transcript(page).locator("a[href='https://example.com/guide'][rel=noreferrer]")).toHaveCount(2);
   await expect(transcript(page)).not.toContainText("[");
 });
+
+test("retries in a row are one line, which opens to the latest", async ({ page, world }) => {
+  await world.script("Try hard", [{ fail: 503, message: "overloaded" }]);
+  await openSession(page, world, "Try hard");
+  const line = transcript(page).getByRole("button", { name: /^\d+ retr/ });
+  await expect(line).toHaveText(/^[2-9] retries.*overloaded/);
+  await world.script("Try hard", [{ say: "Got through." }]);
+  await expect(transcript(page)).toContainText("Got through.");
+  await expect(transcript(page).getByText("overloaded")).toHaveCount(1);
+  await line.click();
+  await expect(transcript(page)).toContainText(/Retry [2-9] of \d+ in .*overloaded/);
+});

@@ -7,6 +7,7 @@ import {
   Info,
   type LucideIcon,
   MessageCircleQuestion,
+  RotateCw,
   Sparkle,
   Terminal,
   TriangleAlert,
@@ -18,14 +19,15 @@ import { Markdown } from "../../content/Markdown";
 import { Output } from "../../content/Output";
 import { briefTitle } from "../../run/briefs";
 import { InlineRun } from "../../run/InlineRun";
-import { sentence } from "../../text/format";
+import { duration, sentence } from "../../text/format";
 import { Ticked } from "../../ui/Ticked";
 import { CallView } from "./CallView";
 import type { Feed } from "./Feed";
 import { MessageView } from "./MessageView";
-import type { MessageRow, NoticeRow, Row } from "./rows";
+import type { MessageRow, NoticeRow, RetryRow, Row } from "./rows";
 
 export const PROSE = "py-2 text-prose";
+const DETAIL = "wrap-anywhere whitespace-pre-wrap border-l-2 pl-3 text-muted text-sm";
 
 const NOTICES = {
   quiet: { Icon: Info, className: "text-faint" },
@@ -79,6 +81,8 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
       return <ShellView id={id} row={row} />;
     case "shipping":
       return <InlineRun id={row.run} />;
+    case "retry":
+      return <RetryView id={id} row={row} />;
     case "notice":
       return <NoticeView row={row} />;
   }
@@ -94,7 +98,7 @@ interface AsideProps {
 export function Aside({ id, icon: Icon = Sparkle, title, text }: AsideProps): ReactNode {
   return (
     <Fold id={id} icon={<Icon className="size-3.5" />} line={<span className="truncate">{title}</span>}>
-      <p className="wrap-anywhere whitespace-pre-wrap border-l-2 pl-3 text-muted text-sm">{text.trim()}</p>
+      <p className={DETAIL}>{text.trim()}</p>
     </Fold>
   );
 }
@@ -125,6 +129,23 @@ function ShellView({ id, row }: { id: string; row: Extract<Row, { kind: "shell" 
   return (
     <Fold id={id} icon={<Terminal className="size-3.5" />} line={line} startsOpen>
       <Output text={row.output} />
+    </Fold>
+  );
+}
+
+function RetryView({ id, row: { count, latest } }: { id: string; row: RetryRow }): ReactNode {
+  const line = (
+    <>
+      <span className="text-muted">{count === 1 ? "1 retry" : `${count} retries`}</span>
+      <span className="truncate">{latest.error}</span>
+    </>
+  );
+  const detail = `Retry ${latest.attempt} of ${latest.of} in ${duration(latest.delayMs)}: ${latest.error}`;
+  return (
+    <Fold id={id} icon={<RotateCw className="size-3.5" />} line={line}>
+      <p className={DETAIL}>
+        <Ticked text={sentence(detail)} />
+      </p>
     </Fold>
   );
 }

@@ -7,8 +7,11 @@ import { Transcript } from "./Transcript";
 const call = (id) => ({ type: "tool_call", id, name: "bash", arguments: "{}" });
 const reply = (...blocks) => ({ type: "reply", blocks, stop: "finished" });
 const result = (id, output) => ({ type: "tool_result", call: id, output, isError: false });
+const retry = (error) => ({ type: "retry", attempt: 1, of: 8, delayMs: 500, error });
 const numbered = (events) => events.map((event, index) => ({ ...event, session: "s", seq: index + 1 }));
 const slots = (transcript) => Array.from({ length: transcript.length }, (_, index) => transcript.at(index));
+/** Retries keep the key of whichever was loaded first. */
+const comparable = (slot) => (slot.row.kind === "retry" ? slot.row : slot);
 
 function folded(events) {
   const transcript = new Transcript();
@@ -30,6 +33,7 @@ test("any split gives the same transcript", () => {
       () => result(id(), `output ${dice.below(1000)}`),
       () => ({ type: "answered", call: id(), answer: { kind: dice.pick(["allow", "deny", "dismiss"]) } }),
       () => ({ type: "turn_ended", end: { state: "stopped" } }),
+      () => retry(`error ${dice.below(1000)}`),
       () => ({ type: "snapshotted" }),
     ];
     const events = numbered(Array.from({ length: dice.below(60) }, () => dice.pick(makers)()));
@@ -46,8 +50,18 @@ test("any split gives the same transcript", () => {
         oldest = start;
       }
     }
-    expect(slots(split), `seed ${seed}`).toEqual(slots(folded(events)));
+    expect(slots(split).map(comparable), `seed ${seed}`).toEqual(slots(folded(events)).map(comparable));
   }
+});
+
+test("retries in a row are one row, with their count and the latest", () => {
+  const words = reply({ type: "text", text: "words" });
+  const transcript = folded(numbered([retry("a"), retry("b"), { type: "snapshotted" }, retry("c"), words, retry("d")]));
+  expect(slots(transcript).map((slot) => slot.row)).toMatchObject([
+    { kind: "retry", count: 3, latest: { error: "c" } },
+    { kind: "prose" },
+    { kind: "retry", count: 1, latest: { error: "d" } },
+  ]);
 });
 
 test("a call runs until it has a result or is denied", () => {

@@ -1,7 +1,7 @@
 // Events folded into rows. It grows at both ends, at a cost that does not depend on its length.
 
 import type { Chore } from "../../content/protocol";
-import { type CallRow, type Row, rowsOf, type TranscriptEvent } from "./rows";
+import { type CallRow, joined, type Row, rowsOf, type TranscriptEvent } from "./rows";
 
 /** A row's lasting place. The row itself is replaced when it changes, so that React can tell. */
 export interface Slot<Held extends Row = Row> {
@@ -52,6 +52,12 @@ export class Transcript {
       page.settle(outcome);
     }
     this.strays = page.strays;
+    const first = this.at(0);
+    const across = joined(page.newer.at(-1)?.row, first?.row);
+    if (first && across) {
+      first.row = across;
+      page.newer.pop();
+    }
     this.older.push(...page.newer.reverse());
     for (const [id, slot] of page.calls) {
       this.calls.set(id, this.calls.get(id) ?? slot);
@@ -89,6 +95,12 @@ export class Transcript {
   }
 
   private add(key: string, row: Row): void {
+    const last = this.at(this.length - 1);
+    const both = joined(last?.row, row);
+    if (last && both) {
+      last.row = both;
+      return;
+    }
     if (row.kind !== "call") {
       this.newer.push({ key, row });
       return;

@@ -3,7 +3,6 @@
 import type { UserMessage } from "../../api/types";
 import { describeExit } from "../../content/exit";
 import type { Answer, Reply, SessionEvent, ToolCall, ToolResult, TurnEnd } from "../../content/protocol";
-import { duration } from "../../text/format";
 import { describeSetting } from "./settings";
 
 export interface CallRow {
@@ -19,6 +18,13 @@ export interface NoticeRow {
   readonly text: string;
 }
 
+/** One or more retries with no other row between them. */
+export interface RetryRow {
+  readonly kind: "retry";
+  readonly count: number;
+  readonly latest: Extract<SessionEvent, { type: "retry" }>;
+}
+
 export interface MessageRow {
   readonly kind: "message";
   readonly message: UserMessage;
@@ -29,6 +35,7 @@ export interface MessageRow {
 export type Row =
   | CallRow
   | NoticeRow
+  | RetryRow
   | MessageRow
   | { readonly kind: "prose"; readonly text: string }
   | { readonly kind: "aside"; readonly title: string; readonly text: string }
@@ -80,7 +87,7 @@ export function rowsOf(event: TranscriptEvent): Row[] {
     case "results_cleared":
       return notice("quiet", "Compacted: old tool output was cleared.");
     case "retry":
-      return notice("caution", `Retry ${event.attempt} of ${event.of} in ${duration(event.delayMs)}: ${event.error}`);
+      return [{ kind: "retry", count: 1, latest: event }];
     case "warning":
       return notice("caution", event.text);
     case "attachments_withheld":
@@ -100,6 +107,12 @@ export function rowsOf(event: TranscriptEvent): Row[] {
     default:
       return [];
   }
+}
+
+/** The one row that two neighbours make, if they make one. */
+export function joined(earlier: Row | undefined, later: Row | undefined): Row | null {
+  if (earlier?.kind !== "retry" || later?.kind !== "retry") return null;
+  return { ...later, count: earlier.count + later.count };
 }
 
 function notice(tone: NoticeRow["tone"], text: string | null | undefined): Row[] {
