@@ -2,12 +2,11 @@
 
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { afterArrow } from "../keys/arrows";
 import { Modal } from "../ui/Dialog";
 import { ShortcutKeys } from "../ui/Kbd";
 import { type Entry, useEntries } from "./entries";
 import { isPaletteOpen } from "./state";
-
-const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 export function Palette(): ReactNode {
   const [typed, setTyped] = useState("");
@@ -22,8 +21,8 @@ export function Palette(): ReactNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (!active || event.nativeEvent.isComposing) return;
-    const step = ARROWS[event.key];
-    if (step) setActiveId(entries.at((entries.indexOf(active) + step) % entries.length)?.id);
+    const next = afterArrow(event.key, entries.indexOf(active), entries.length);
+    if (next !== null) setActiveId(entries[next]?.id);
     else if (event.key === "Enter") choose(active);
     else return;
     event.preventDefault();

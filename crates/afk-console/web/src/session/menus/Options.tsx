@@ -2,6 +2,7 @@
 
 import { clsx } from "clsx";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
+import { afterArrow } from "../../keys/arrows";
 import { isFirstClick } from "../composer/keys";
 
 export interface Option {
@@ -18,7 +19,6 @@ export interface ActiveOption {
   move: (event: KeyboardEvent) => boolean;
 }
 
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 const LOOKS = {
   row: "rounded-md px-2 py-1.5 aria-selected:bg-selected",
   button:
@@ -31,10 +31,9 @@ export function useActiveOption(listId: string, count: number, first = 0): Activ
   const index = Math.min(wanted, count - 1);
 
   function move(event: KeyboardEvent): boolean {
-    const step = STEPS[event.key];
-    if (!step || count === 0) return false;
+    const next = afterArrow(event.key, index, count);
+    if (next === null) return false;
     event.preventDefault();
-    const next = (index + step + count) % count;
     set(next);
     document.getElementById(`${listId}-${next}`)?.scrollIntoView({ block: "nearest" });
     return true;
