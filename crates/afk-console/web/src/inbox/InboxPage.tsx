@@ -15,6 +15,7 @@ import { buttonClass } from "../ui/Button";
 import { EmptyState } from "../ui/Notice";
 import { Loaded, PageBody } from "../ui/Page";
 import { linkTo, type Work, workOf } from "../work/work";
+import { LeftWords } from "./LeftWords";
 
 export function InboxPage(): ReactNode {
   const inbox = useQuery(inboxQuery);
@@ -23,6 +24,7 @@ export function InboxPage(): ReactNode {
   return (
     <>
       <PageHeader title="Inbox" badge={waiting.length > 0 && <Badge tone="warn">{waiting.length}</Badge>} />
+      <LeftWords waiting={waiting} />
       <PageBody className="max-w-3xl gap-7">
         <Loaded query={inbox} what="the Inbox">
           {() => (waiting.length === 0 ? <AllClear /> : waiting.map((work) => <Item key={work.id} work={work} />))}

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import type { Run, RunCommand } from "../api/types";
 import { Markdown } from "../content/Markdown";
 import { Card, CardButtons, ReplyForm } from "../session/Card";
+import { runTopic } from "../session/replies";
 import { cost, count, firstLine, sentence } from "../text/format";
 import { runState } from "../text/states";
 import { DiffStat } from "../ui/Badge";
@@ -29,6 +30,8 @@ export function RunCard({ run }: { run: Run }): ReactNode {
 }
 
 interface Words {
+  name: string;
+  topic: string | null;
   isBusy: boolean;
   onSend: (text: string, onSent: () => void) => void;
 }
@@ -38,6 +41,8 @@ function useWords(run: Run, commandOf: (text: string) => RunCommand): Words {
   const command = useRunCommand(run.runId);
   // A failure is shown as a toast, and the words stay.
   return {
+    name: run.runId,
+    topic: runTopic(run),
     isBusy: command.isPending,
     onSend: (text, onSent) => command.mutateAsync(commandOf(text)).then(onSent, () => {}),
   };
@@ -45,7 +50,7 @@ function useWords(run: Run, commandOf: (text: string) => RunCommand): Words {
 
 function Question({ run }: { run: Run }): ReactNode {
   const words = useWords(run, (text) => ({ type: "answer", text }));
-  const footer = <ReplyForm {...words} name={run.runId} label="Your answer" action="Answer" />;
+  const footer = <ReplyForm {...words} label="Your answer" action="Answer" />;
   return (
     <Card icon={MessageCircleQuestion} title="The agent asks" footer={footer}>
       <Markdown text={run.question ?? ""} />
@@ -65,7 +70,7 @@ function Approval({ run }: { run: Run }): ReactNode {
     form === "revise" ? { type: "revise", text } : { type: "reject", reason: text || null },
   );
   const footer = form ? (
-    <ReplyForm {...words} {...FORMS[form]} name={run.runId} onCancel={() => setForm(null)} />
+    <ReplyForm {...words} {...FORMS[form]} onCancel={() => setForm(null)} />
   ) : (
     <CardButtons>
       <Button

@@ -4,6 +4,7 @@ import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { api, once, unwrap } from "../api/client";
 import { refreshLists } from "../api/live";
 import type { Run, RunCommand } from "../api/types";
+import { answerHere } from "../session/replies";
 import { copyText } from "../ui/CopyButton";
 import { toast, toastError } from "../ui/toast";
 import { isStep } from "./progress";
@@ -23,7 +24,8 @@ export function canResume(run: Run): boolean {
 }
 
 export async function postCommand(id: string, body: RunCommand): Promise<void> {
-  await once((headers) => api.POST("/runs/{id}/commands", { params: { path: { id } }, body, headers }));
+  const params = { path: { id } };
+  await answerHere(id, () => once((headers) => api.POST("/runs/{id}/commands", { params, body, headers })));
   void refreshLists();
 }
 

@@ -5,6 +5,7 @@ import { useRun } from "../api/queries";
 import { openStream } from "../api/stream";
 import type { Run, Schemas } from "../api/types";
 import type { Activity } from "../content/protocol";
+import { keepForRun, runTopic, useLeftWords } from "../session/replies";
 import { advance, NOT_BEGUN, type Progress } from "./progress";
 
 export interface RunFeed {
@@ -20,6 +21,7 @@ export function useRunFeed(id: string): RunFeed {
   const [status, setStatus] = useState<Run>();
   const [progress, setProgress] = useState(NOT_BEGUN);
   const [activity, setActivity] = useState<Activity | null>(null);
+  useLeftWords(id, status && runTopic(status), keepForRun);
 
   useEffect(() => {
     let seq = 0;

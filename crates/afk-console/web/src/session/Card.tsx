@@ -3,13 +3,13 @@
 import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useRef } from "react";
-import { unsent } from "../content/saved";
 import { useStore } from "../state/store";
 import type { Tone } from "../text/states";
 import { TONE_TEXT } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Textarea } from "../ui/Field";
 import { isSendKey } from "./composer/keys";
+import { replyOf } from "./replies";
 import { useSteady } from "./useSteady";
 
 interface CardProps {
@@ -70,6 +70,8 @@ export function focusCard(): void {
 interface ReplyFormProps {
   /** What the unsent words are kept under. */
   name: string;
+  /** What they answer. */
+  topic: string | null;
   label: string;
   action: string;
   isBusy: boolean;
@@ -79,14 +81,20 @@ interface ReplyFormProps {
   onCancel?: () => void;
 }
 
-export function ReplyForm({ name, label, action, isBusy, isOptional, onSend, onCancel }: ReplyFormProps): ReactNode {
-  const draft = unsent<string>(`reply.${name}`, "");
-  const text = useStore(draft);
+export function ReplyForm(props: ReplyFormProps): ReactNode {
+  const { name, topic, label, action, isBusy, isOptional, onSend, onCancel } = props;
+  const reply = replyOf(name);
+  const text = useStore(reply.text);
   const isReady = isOptional || text.trim() !== "";
+
+  function write(words: string): void {
+    reply.text.set(words);
+    reply.topic.set(topic ?? "");
+  }
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (isReady && !isBusy) onSend(text.trim(), () => draft.set(""));
+    if (isReady && !isBusy) onSend(text.trim(), () => reply.text.set(""));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -101,7 +109,7 @@ export function ReplyForm({ name, label, action, isBusy, isOptional, onSend, onC
         placeholder={label}
         autoFocus={Boolean(onCancel)}
         value={text}
-        onChange={(event) => draft.set(event.target.value)}
+        onChange={(event) => write(event.target.value)}
         onKeyDown={onKeyDown}
         className="max-h-40 min-h-8! flex-1 basis-48 py-[0.3125rem]! max-md:min-h-10! max-md:py-[0.4375rem]!"
       />

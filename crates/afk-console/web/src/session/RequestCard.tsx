@@ -12,6 +12,7 @@ import { postAction, send } from "./actions";
 import { Card, CardButtons, ReplyForm } from "./Card";
 import { isFirstClick } from "./composer/keys";
 import { Parts } from "./menus/Parts";
+import { answerHere, replyOf, sessionTopic } from "./replies";
 
 interface RequestCardProps {
   session: Session;
@@ -21,17 +22,22 @@ interface RequestCardProps {
 
 export function RequestCard({ session, isBelowTranscript }: RequestCardProps): ReactNode {
   if (!session.request) return null;
-  // Keyed, so that nothing begun for one request carries over to the next. A provider may use an id again.
-  const key = JSON.stringify([session.request.call, session.request.request]);
-  return <OpenRequest key={key} id={session.id} {...session.request} hidesPlan={isBelowTranscript} />;
+  // Keyed, so that nothing begun for one request carries over to the next.
+  const topic = sessionTopic(session);
+  return <OpenRequest key={topic} id={session.id} topic={topic} {...session.request} hidesPlan={isBelowTranscript} />;
 }
 
-type OpenRequestProps = NonNullable<Session["request"]> & { id: string; hidesPlan?: boolean };
+type OpenRequestProps = NonNullable<Session["request"]> & { id: string; topic: string | null; hidesPlan?: boolean };
 
-function OpenRequest({ id, call, request, menu, hidesPlan }: OpenRequestProps): ReactNode {
+function OpenRequest({ id, topic, call, request, menu, hidesPlan }: OpenRequestProps): ReactNode {
   const [isWriting, setWriting] = useState(false);
   const answer = useMutation({
-    mutationFn: (action: Action) => postAction(id, action),
+    mutationFn: (action: Action) => answerHere(id, () => postAction(id, action)),
+    // Also after a button: words that were given up must not turn up on the next card.
+    onSuccess: () => {
+      const words = replyOf(id);
+      if (!words.topic.get()) words.text.set("");
+    },
     onSettled: () => void refreshLists(),
   });
 
@@ -46,7 +52,7 @@ function OpenRequest({ id, call, request, menu, hidesPlan }: OpenRequestProps): 
     else answer.mutate(action);
   }
 
-  const form = { name: id, isBusy: answer.isPending, onSend: reply };
+  const form = { name: id, topic, isBusy: answer.isPending, onSend: reply };
   if (request.kind === "question") {
     const footer = <ReplyForm {...form} label="Your answer" action="Answer" />;
     return (

@@ -20,6 +20,7 @@ import { Composer } from "./composer/Composer";
 import { Opening } from "./Opening";
 import { Dock, Panes, SideToggle, useLayout } from "./Panes";
 import { RequestCard } from "./RequestCard";
+import { moveToComposer, sessionTopic, useLeftWords } from "./replies";
 import { SessionDialog } from "./SessionDialog";
 import { SessionMenu, useShelving } from "./SessionMenu";
 import { TaskProgress } from "./Tasks";
@@ -33,7 +34,9 @@ export function SessionPage({ id }: { id: string }): ReactNode {
   const feed = useFeed(id);
   const fetched = useSession(id);
   // The stream's word is in step with the transcript. The query is quicker at first, and notices a deletion.
-  const session = useStore(feed.status) ?? fetched.data;
+  const streamed = useStore(feed.status);
+  const session = streamed ?? fetched.data;
+  useLeftWords(id, streamed ? sessionTopic(streamed) : undefined, moveToComposer);
   if (!session || hasCode(fetched.error, "not_found")) return <Opening what="session" error={fetched.error} />;
   return <OpenSession session={session} feed={feed} />;
 }
