@@ -15,7 +15,11 @@ impl Guidelines {
     }
 
     pub fn read(&self) -> Result<String, ConfigError> {
-        match file::read(&self.0)?.replace("\r\n", "\n") {
+        Ok(file::read(&self.0)?.replace("\r\n", "\n"))
+    }
+
+    pub fn for_the_agent(&self) -> Result<String, ConfigError> {
+        match self.read()? {
             text if text.len() > MAX_BYTES => {
                 Err(ConfigError::invalid(&self.0, "larger than the limit of 64 KiB"))
             }

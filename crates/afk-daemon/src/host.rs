@@ -89,7 +89,7 @@ impl LocalDaemon {
         let is_attended = matches!(purpose, Purpose::Talk);
         let pipeline =
             Pipeline::new(self.config.clone(), workspace, self.store.blobs().clone(), base, is_attended);
-        Ok(Native::new(client, pipeline, purpose, Guidelines::new(&self.config.dirs).read()?))
+        Ok(Native::new(client, pipeline, purpose, Guidelines::new(&self.config.dirs).for_the_agent()?))
     }
 
     pub(crate) fn snapshots(&self) -> Result<Snapshots, DaemonError> {

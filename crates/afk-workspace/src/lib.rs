@@ -19,7 +19,7 @@ mod workspaces;
 pub use error::WorkspaceError;
 pub use folders::{real_path, remove_large_tree, remove_tree};
 pub use output::Output;
-pub use port::{Claim, ConsolePort};
+pub use port::ConsolePort;
 pub use programs::host_program;
 pub use sandbox::{Plan, Policy, Site, credential_stores, gaps, is_protected};
 pub use wire::{Found, Hit, JobId, Progress, Query, Search, Undone, Wait};

@@ -1,15 +1,15 @@
 //! Wiring the hub to this machine's daemon, for every command that serves the console.
 
 use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use afk_daemon::{Machine, Surroundings};
 use afk_hub::{Addresses, Asset, Pairing, Parts};
 use afk_store::{CallerKind, Lease, Resource, Store};
-use afk_workspace::{Claim, ConsolePort};
+use afk_workspace::ConsolePort;
 use rustix::process::{Resource as Limited, Rlimit, getrlimit, setrlimit};
-use tokio::net::{TcpListener, lookup_host};
+use tokio::net::{TcpListener, TcpStream, lookup_host};
 use url::Url;
 
 use crate::cli::AgentFlags;
@@ -17,6 +17,7 @@ use crate::signals::Signals;
 use crate::{Context, Exit, Failure, ui};
 
 const LOOPBACK: &str = "127.0.0.1";
+const PORT: u16 = 4321;
 const ADDRESSES: &str = "addresses";
 /// Each session and each browser tab takes a few. macOS allows no more, and starts a process with 256.
 const OPEN_FILES: u64 = 10_240;
@@ -24,7 +25,7 @@ const OPEN_FILES: u64 = 10_240;
 #[derive(clap::Args)]
 pub(crate) struct Listening {
     /// 0 takes any that is free
-    #[arg(long, short, default_value_t = 4321)]
+    #[arg(long, short, default_value_t = PORT)]
     port: u16,
 
     /// The address to listen on; 0.0.0.0 for all of this machine's
@@ -56,7 +57,6 @@ pub(crate) struct Server {
     pub token: String,
     addresses: Addresses,
     listener: TcpListener,
-    claim: Claim,
     lease: Lease,
     store: Store,
     around: Surroundings,
@@ -65,32 +65,47 @@ pub(crate) struct Server {
 
 pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening) -> Result<Seat, Failure> {
     let Ok(lease) = store.try_lease(Resource::Hub).await? else {
-        if flags.public_url.is_some() || flags.host != LOOPBACK || flags.agent != AgentFlags::default() {
+        let addresses: Option<Addresses> = store.hub_setting(ADDRESSES).await?;
+        let addresses = addresses.ok_or_else(|| Failure::new("another `afk web` is just starting"))?;
+        let is_other_port = ![Some(0), Some(PORT), addresses.local.port()].contains(&Some(flags.port));
+        if is_other_port
+            || flags.public_url.is_some()
+            || flags.host != LOOPBACK
+            || flags.agent != AgentFlags::default()
+        {
             return Err(Failure::usage("the console is already running, so these options cannot apply")
                 .hint("stop that `afk web` first"));
         }
-        let addresses = store.hub_setting(ADDRESSES).await?;
-        return addresses.map(Seat::Taken).ok_or_else(|| Failure::new("another `afk web` is just starting"));
+        return Ok(Seat::Taken(addresses));
     };
     let Listening { port, host, public_url, agent } = flags;
-    let claimed = claim(context.console_port()?, &host, port).await;
-    let (listener, claim) = claimed.map_err(|error| {
+    let console = context.console_port()?;
+    let earlier = console.address();
+    let listener = claim(console, &host, port).await.map_err(|error| {
         let failure = Failure::new(format!("cannot listen on {host}, port {port}: {error}"));
-        if error.kind() == ErrorKind::AddrInUse {
-            failure.hint("choose another with --port")
-        } else {
-            failure
+        match (error.kind(), earlier.map(|earlier| earlier.port())) {
+            (ErrorKind::AddrInUse, Some(usual)) if usual == port => failure.hint(
+                "end the program that has it, or continue a suspended afk; or choose another with --port",
+            ),
+            (ErrorKind::AddrInUse, _) => failure.hint("choose another with --port"),
+            _ => failure,
         }
     })?;
-    let addresses = Addresses::new(listener.local_addr()?, &host, public_url).map_err(Failure::usage)?;
-    let earlier: Option<Addresses> = store.hub_setting(ADDRESSES).await?;
-    if earlier.is_some_and(|earlier| earlier.local.port() != addresses.local.port()) {
-        // They would go on offering their credentials to the old port, which anything may now take.
+    let bound = listener.local_addr()?;
+    if earlier.is_some_and(|earlier| !covers(bound, earlier)) {
+        // They would go on offering their credentials to the old address, which anything may now take.
         for device in store.callers(CallerKind::Device).await? {
             store.remove_caller(CallerKind::Device, &device.id).await?;
-            ui::warn(&format!("the port has changed, so {} must sign in again", device.name));
+            ui::warn(&format!("the address has changed, so {} must sign in again", device.name));
         }
     }
+    if bound.is_ipv4() && TcpStream::connect((Ipv6Addr::LOCALHOST, bound.port())).await.is_ok() {
+        ui::warn(&format!(
+            "another program answers as localhost:{}; use only the address below",
+            bound.port()
+        ));
+    }
+    let addresses = Addresses::new(bound, &host, public_url).map_err(Failure::usage)?;
     store.set_hub_setting(ADDRESSES, &addresses).await?;
     let around = Surroundings {
         env: context.env.clone(),
@@ -104,14 +119,19 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
         }),
     };
     let (token, store, signals) = (afk_hub::new_token()?, store.clone(), Signals::listen()?);
-    Ok(Seat::Ours(Box::new(Server { token, addresses, listener, claim, lease, store, around, signals })))
+    Ok(Seat::Ours(Box::new(Server { token, addresses, listener, lease, store, around, signals })))
 }
 
-async fn claim(console: ConsolePort, host: &str, port: u16) -> io::Result<(TcpListener, Claim)> {
+async fn claim(console: ConsolePort, host: &str, port: u16) -> io::Result<TcpListener> {
     let found = lookup_host((host.trim_matches(['[', ']']), port)).await?;
     let wanted = found.min_by_key(SocketAddr::is_ipv6).ok_or(ErrorKind::NotFound)?;
-    let (listener, claim) = console.claim(wanted)?;
-    Ok((TcpListener::from_std(listener)?, claim))
+    TcpListener::from_std(console.claim(wanted)?)
+}
+
+/// Whether listening on one address takes all that listening on the other did.
+fn covers(one: SocketAddr, other: SocketAddr) -> bool {
+    one == other
+        || one.ip().is_unspecified() && (one.port(), one.is_ipv4()) == (other.port(), other.is_ipv4())
 }
 
 /// A link to the page that signs one browser in. Others may see a command line, so this goes there and not the token.
@@ -130,7 +150,7 @@ impl Seat {
     /// Returns at once if another process serves.
     pub(crate) async fn serve(self) -> Result<Exit, Failure> {
         let Self::Ours(server) = self else { return Ok(Exit::Done) };
-        let Server { token, addresses, listener, claim: _claim, lease, store, around, signals } = *server;
+        let Server { token, addresses, listener, lease, store, around, signals } = *server;
         let Rlimit { current, maximum } = getrlimit(Limited::Nofile);
         let wanted = current.map(|current| current.max(OPEN_FILES.min(maximum.unwrap_or(u64::MAX))));
         let _ = setrlimit(Limited::Nofile, Rlimit { current: wanted, maximum });

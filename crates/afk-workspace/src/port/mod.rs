@@ -35,12 +35,6 @@ pub struct ConsolePort {
     _use: File,
 }
 
-/// While this lasts, the porter leaves the port's callers to the hub.
-pub struct Claim {
-    _port: ConsolePort,
-    _share: Share,
-}
-
 struct Share {
     sockets: Sockets,
     /// It closes when the porter ends.
@@ -68,29 +62,15 @@ impl ConsolePort {
             // The lock alone keeps the porter of a hub that starts later.
             return std::mem::forget(self);
         }
-        let mut share = self.in_turn(|| self.share(Errand::Hold, None));
-        thread::spawn(move || {
-            loop {
-                let held = match share {
-                    Ok(Share { sockets, mut line }) => {
-                        let _ = line.read_to_end(&mut Vec::new());
-                        Some(sockets).filter(|sockets| sockets.listener.local_addr().ok() == self.address())
-                    }
-                    // Some other program has the port, for now.
-                    Err(_) => {
-                        thread::sleep(Duration::from_secs(1));
-                        None
-                    }
-                };
-                share = self.in_turn(|| self.share(Errand::Hold, held));
-            }
-        });
+        let share = self.in_turn(|| self.share(Errand::Hold, None));
+        self.keep(Errand::Hold, share.ok());
     }
 
-    /// For the hub: makes `wanted` the console's address, and returns the socket that listens there.
-    pub fn claim(self, wanted: SocketAddr) -> io::Result<(TcpListener, Claim)> {
+    /// For the hub: makes `wanted` the console's address, and returns the socket that listens there. Its callers are
+    /// this process's to answer until it ends.
+    pub fn claim(self, wanted: SocketAddr) -> io::Result<TcpListener> {
+        let (earlier, deadline) = (self.address(), Instant::now() + PATIENCE);
         let mut share = self.in_turn(|| self.share(Errand::Serve, self.move_to(wanted)?));
-        let deadline = Instant::now() + PATIENCE;
         while share.as_ref().is_err_and(|error| error.kind() == ErrorKind::AddrInUse)
             && self.address() == Some(wanted)
             && Instant::now() < deadline
@@ -98,11 +78,41 @@ impl ConsolePort {
             thread::sleep(Duration::from_millis(10));
             share = self.in_turn(|| self.share(Errand::Serve, None));
         }
+        if let (Err(_), Some(earlier)) = (&share, earlier) {
+            self.in_turn(|| self.note(earlier))?;
+        }
         let share = share?;
-        Ok((share.sockets.listener.try_clone()?, Claim { _port: self, _share: share }))
+        let listener = share.sockets.listener.try_clone()?;
+        self.keep(Errand::Serve, Some(share));
+        Ok(listener)
     }
 
-    /// The old address is given up only for one that can be had. Returns its sockets, if those are already made.
+    /// Goes back to the porter whenever that ends, with the sockets if they are still the right ones.
+    fn keep(self, errand: Errand, mut share: Option<Share>) {
+        thread::spawn(move || {
+            loop {
+                let held = match share {
+                    Some(Share { sockets, mut line }) => {
+                        let _ = line.set_read_timeout(None).and_then(|()| line.read_to_end(&mut Vec::new()));
+                        Some(sockets).filter(|sockets| sockets.listener.local_addr().ok() == self.address())
+                    }
+                    // Some other program has the port, for now.
+                    None => {
+                        thread::sleep(Duration::from_millis(100));
+                        None
+                    }
+                };
+                share = self.in_turn(|| self.share(errand, held)).ok();
+            }
+        });
+    }
+
+    fn note(&self, address: SocketAddr) -> io::Result<()> {
+        let draft = self.path.join("draft");
+        fs::write(&draft, address.to_string()).and_then(|()| fs::rename(&draft, self.path.join(ADDRESS)))
+    }
+
+    /// Returns the new sockets, unless they can be made only once the others have let go of the old ones.
     fn move_to(&self, wanted: SocketAddr) -> io::Result<Option<Sockets>> {
         let sockets = match self.address() {
             Some(old) if old == wanted => return Ok(None),
@@ -110,19 +120,15 @@ impl ConsolePort {
             _ => Some(Sockets::bind(wanted)?),
         };
         let address = sockets.as_ref().map_or(Ok(wanted), |sockets| sockets.listener.local_addr())?;
-        let (draft, kept) = (self.path.join("draft"), self.path.join(ADDRESS));
-        fs::write(&draft, address.to_string()).and_then(|()| fs::rename(&draft, kept))?;
-        if let Ok(mut line) = UnixStream::connect(self.door()) {
-            let _ = line.write_all(&[Errand::Dismiss as u8]).and_then(|()| line.read_to_end(&mut Vec::new()));
-        }
+        self.note(address)?;
+        let _ = self.call(Errand::Dismiss).and_then(|mut line| line.read_to_end(&mut Vec::new()));
         Ok(sockets)
     }
 
     /// With no porter, one is started, on the sockets that are `held` if there are any.
     fn share(&self, errand: Errand, held: Option<Sockets>) -> io::Result<Share> {
         let ask = || {
-            let mut line = UnixStream::connect(self.door())?;
-            line.write_all(&[errand as u8])?;
+            let line = self.call(errand)?;
             Ok(Share { sockets: Sockets::receive(&line)?, line })
         };
         ask().or_else(|_: io::Error| {
@@ -134,6 +140,13 @@ impl ConsolePort {
             porter::start(&self.afk, sockets, UnixListener::bind(self.door())?, &self.path)?;
             ask()
         })
+    }
+
+    fn call(&self, errand: Errand) -> io::Result<UnixStream> {
+        let mut line = UnixStream::connect(self.door())?;
+        // A porter that someone has suspended must not hang every start of afk.
+        line.set_read_timeout(Some(Duration::from_secs(10)))?;
+        line.write_all(&[errand as u8]).map(|()| line)
     }
 
     fn in_turn<T>(&self, work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {

@@ -16,7 +16,7 @@ use std::thread;
 use rustix::event::{PollFd, PollFlags, poll};
 
 use super::{Sockets, USERS};
-use crate::warden::become_head;
+use crate::warden::leave_parent;
 
 pub(crate) const PORTER: &str = "__porter";
 
@@ -45,7 +45,7 @@ struct Porter {
 }
 
 pub(crate) fn play() -> io::Result<()> {
-    become_head(c"porter")?;
+    leave_parent(c"porter")?;
     let door = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     let listener = io::stdout().as_fd().try_clone_to_owned()?.into();
     let sockets = Sockets { listener, twin: io::stderr().as_fd().try_clone_to_owned()? };

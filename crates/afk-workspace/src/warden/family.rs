@@ -9,7 +9,7 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 /// Leaves the user's terminal, and on Linux adopts every orphan below, even one that calls `setsid`.
 ///
 /// `name` leaves out "afk", so that `pkill afk` does not take away the process that cleans up.
-pub(crate) fn become_head(name: &CStr) -> io::Result<()> {
+pub(super) fn become_head(name: &CStr) -> io::Result<()> {
     // A group's leader cannot start a session, so it first steps into its parent's group.
     if process::setsid().is_err()
         && let Ok(group) = process::getpgid(process::getppid())
@@ -26,6 +26,19 @@ pub(crate) fn become_head(name: &CStr) -> io::Result<()> {
     #[cfg(not(target_os = "linux"))]
     let _ = name;
     Ok(())
+}
+
+/// For a process that outlives the command which started it, before it opens anything. A pipe or a lock that it had
+/// inherited would keep whoever ran that command waiting.
+#[expect(unsafe_code, reason = "an inherited descriptor has no owner that could close it")]
+pub fn leave_parent(name: &CStr) -> io::Result<()> {
+    let number = |entry: std::fs::DirEntry| entry.file_name().to_str()?.parse().ok();
+    let open: Vec<i32> = std::fs::read_dir("/dev/fd")?.flatten().filter_map(number).collect();
+    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+        // SAFETY: nothing in this process has opened a file yet, so nothing refers to these.
+        unsafe { libc::close(descriptor) };
+    }
+    become_head(name)
 }
 
 pub(super) fn has_children() -> bool {

@@ -29,7 +29,7 @@ use tokio::sync::mpsc;
 use tokio::task::{LocalSet, spawn_blocking, spawn_local};
 use tokio_util::codec::FramedRead;
 
-pub(crate) use family::become_head;
+pub use family::leave_parent;
 pub(crate) use guard::Guarded;
 use jobs::Jobs;
 

@@ -70,7 +70,7 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
 
   const badges = (
     <span className="flex gap-1.5 max-md:hidden">
-      <SessionBadge session={session} feed={feed} />
+      {session.state !== "idle" && <StateBadge state={sessionState(session)} />}
       {session.isIsolated && <Badge>Own checkout</Badge>}
       {session.isElsewhere && <Badge>Open in a terminal</Badge>}
     </span>
@@ -105,13 +105,6 @@ function OpenSession({ session, feed }: { session: Session; feed: Feed }): React
       <SessionDialog session={session} steering={steering} />
     </>
   );
-}
-
-function SessionBadge({ session, feed }: { session: Session; feed: Feed }): ReactNode {
-  const isCutShort = useStore(feed.rows)?.transcript.isCutShort;
-  // A /ship that does not land at once halts the session, though nothing was stopped.
-  const isLeftToRun = session.state === "halted" && session.shipping && !session.trouble && !isCutShort;
-  return session.state === "idle" || isLeftToRun ? null : <StateBadge state={sessionState(session)} />;
 }
 
 function isSteerable(session: Session): boolean {

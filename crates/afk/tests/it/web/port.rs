@@ -1,6 +1,6 @@
 //! The console's port, which no agent may have.
 
-use std::io::{ErrorKind, Read};
+use std::io::{ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::Sender;
 
@@ -107,4 +107,41 @@ fn the_console_can_move_while_an_agent_works_and_another_port_signs_browsers_out
     browser.origin.clone_from(&hub.api.origin);
     browser.send("GET", "/me", Value::Null).has(401);
     hub.stop(Signal::INT).says("must sign in again");
+}
+
+#[test]
+fn a_hub_keeps_its_callers_when_the_porter_is_replaced() {
+    let mut hub = hub();
+    let (mut chat, _words) = agent_at_work(&hub.world);
+    let first = porter(hub.server()).unwrap();
+    signal(hub.server().child().id(), Signal::STOP);
+    signal(first.id, Signal::KILL);
+    wait_until("another porter has started", || porter(&mut chat).is_some());
+    signal(hub.server().child().id(), Signal::CONT);
+
+    let address = ("127.0.0.1", port_of(&hub));
+    let is_answered = || {
+        let mut line = TcpStream::connect(address).unwrap();
+        line.write_all(b"GET / HTTP/1.1\r\n\r\n").and_then(|()| line.read_exact(&mut [0])).is_ok()
+    };
+    wait_until("every caller is answered", || (0..50).all(|_| is_answered()));
+}
+
+#[test]
+fn listening_on_fewer_addresses_signs_browsers_out_and_a_move_that_fails_is_taken_back() {
+    let (world, port) = (world(), free_port());
+    let mut hub = Hub::start_on(&world, port, &["--host", "0.0.0.0"]);
+    let browser = hub.browser();
+    hub.stop(Signal::INT);
+    let mut hub = Hub::start_on(&world, port, &[]);
+    browser.send("GET", "/me", Value::Null).has(401);
+
+    let (mut chat, _words) = agent_at_work(&world);
+    hub.stop(Signal::INT);
+    signal(chat.child().id(), Signal::STOP);
+    world.afk(&["web", "--host", "0.0.0.0", "--port", &port.to_string()]).exits(1).says("suspended");
+    signal(chat.child().id(), Signal::CONT);
+    wait_until("another porter has started", || porter(&mut chat).is_some());
+    assert!(TcpStream::connect(("127.0.0.2", port)).is_err());
+    hub.start_again();
 }
