@@ -1,11 +1,9 @@
-//! The commands that judge a change, and what they saw.
+//! The commands that judge a change, and how one can end.
 
 use std::{fmt, iter};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::{BlobId, TreeId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, deny_unknown_fields, expecting = "expected a command line, or {\"command\", \"args\"}")]
@@ -40,23 +38,59 @@ impl fmt::Display for Check {
     }
 }
 
+/// A project's commands, in the order that they run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Gate {
+    /// These also prepare the agent's checkout.
     pub install: Vec<Check>,
+    pub build: Vec<Check>,
+    /// Where there are any, they are the only checks that are run again when the target has moved.
+    pub fast_checks: Vec<Check>,
     pub checks: Vec<Check>,
 }
 
 impl Gate {
-    pub fn has_blank(&self) -> bool {
-        self.install.iter().chain(&self.checks).any(Check::is_blank)
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.fast_checks.iter().chain(&self.checks)
     }
 
-    /// Takes each part from `self` if it is given there, else from `fallback`.
+    pub fn commands(&self) -> impl Iterator<Item = &Check> {
+        self.install.iter().chain(&self.build).chain(self.all_checks())
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.all_checks().next().is_some()
+    }
+
+    pub fn has_blank(&self) -> bool {
+        self.commands().any(Check::is_blank)
+    }
+
+    /// Takes each part from `self` if it is given there, else from `fallback`. `checks` replace both kinds of check.
+    /// Fast checks by themselves replace none: naming what is quick must not make the gate weaker.
     pub fn or(self, fallback: Self) -> Self {
+        let (fast_checks, checks) = match (self.fast_checks, self.checks) {
+            (fast, checks) if !checks.is_empty() => (fast, checks),
+            (fast, _) if fast.is_empty() => (fallback.fast_checks, fallback.checks),
+            (fast, _) => {
+                let others = fallback.all_checks().filter(|check| !fast.contains(check)).cloned().collect();
+                (fast, others)
+            }
+        };
+        let either = |own: Vec<Check>, other| if own.is_empty() { other } else { own };
         Self {
-            install: if self.install.is_empty() { fallback.install } else { self.install },
-            checks: if self.checks.is_empty() { fallback.checks } else { self.checks },
+            install: either(self.install, fallback.install),
+            build: either(self.build, fallback.build),
+            fast_checks,
+            checks,
         }
+    }
+
+    /// What a tree must pass whose changes have each passed the whole gate.
+    pub fn for_landing(mut self) -> Self {
+        self.checks.retain(|_| self.fast_checks.is_empty());
+        self
     }
 }
 
@@ -82,40 +116,5 @@ impl fmt::Display for Exit {
             Self::Signal(signal) => write!(f, "killed by signal {signal}"),
             Self::TimedOut => f.write_str("timed out"),
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct CheckResult {
-    pub command: String,
-    pub exit: Exit,
-    pub duration_ms: u64,
-    /// The start and end of the output.
-    pub excerpt: String,
-    /// More of the output, when the excerpt is not all of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub log: Option<BlobId>,
-}
-
-/// What the gate saw for one tree. It stops at the first command that fails.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Proof {
-    pub tree: TreeId,
-    pub install: Vec<CheckResult>,
-    pub checks: Vec<CheckResult>,
-}
-
-impl Proof {
-    pub fn results(&self) -> impl Iterator<Item = &CheckResult> {
-        self.install.iter().chain(&self.checks)
-    }
-
-    pub fn failure(&self) -> Option<&CheckResult> {
-        self.results().find(|result| !result.exit.is_success())
-    }
-
-    pub fn is_green(&self) -> bool {
-        !self.checks.is_empty() && self.failure().is_none()
     }
 }

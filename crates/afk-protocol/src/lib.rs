@@ -5,22 +5,27 @@
 
 mod edit;
 mod effort;
+mod finding;
 mod gate;
 mod id;
 mod menu;
 mod message;
 mod permission;
+mod proof;
 mod run;
 mod session;
+mod setup;
 mod slash;
 mod spend;
+mod stage;
 mod standing;
 pub mod text;
 mod update;
 
 pub use edit::{Author, FileEdit, Version};
 pub use effort::Effort;
-pub use gate::{Check, CheckResult, Exit, Gate, Proof};
+pub use finding::{Finding, FindingKind, Inspection, Probe, Weighed};
+pub use gate::{Check, Exit, Gate};
 pub use id::{
     BlobId, Branch, CallId, CommitId, ContentHash, ProjectId, RunId, SessionId, TreeId, random_name, spell,
 };
@@ -30,14 +35,17 @@ pub use message::{
     ToolCall, ToolResult, ToolSpec, UserMessage,
 };
 pub use permission::{Answer, Grant, PermissionMode, Request, Scope};
+pub use proof::{CheckResult, Evidence, Proof, TestCounts};
 pub use run::{
-    Attribution, Candidate, FileChange, Identity, Landing, RunCommand, RunEvent, RunSpec, Shipment, Stage,
+    Attribution, Candidate, FileChange, Identity, RunCommand, RunEvent, RunSpec, Shipment, Source,
 };
 pub use session::{
     Chore, Compaction, Position, Queued, Rewinding, SessionCommand, SessionEvent, Setting, TurnEnd,
     Withholding,
 };
+pub use setup::{Issue, ProjectSetup};
 pub use slash::Slash;
 pub use spend::{Limit, Limits, Spend, Usage};
+pub use stage::{Intent, Landing, Stage};
 pub use standing::{Phase, Standing, Status};
 pub use update::{Activity, Delta, Frame, Observer, Progress, Record, Update};

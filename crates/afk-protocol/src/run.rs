@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, Branch, CommitId, Effort, Gate, Limits, Proof, SessionCommand, SessionId, Spend, TreeId,
+    Attachment, Branch, CommitId, Effort, Gate, Inspection, Limits, Proof, RunId, SessionId, Spend, Stage,
+    TreeId,
 };
 
 /// What was asked for. Fixed when the run is submitted.
@@ -20,7 +20,11 @@ pub struct RunSpec {
     pub root: PathBuf,
     /// Where below `root` the user was.
     pub folder: Option<PathBuf>,
+    pub source: Source,
     pub target: Branch,
+    /// The target is this remote's branch, and not the local one.
+    pub remote: Option<String>,
+    /// The target's tip, or what `work` was done on.
     pub base: CommitId,
     /// The files that `base` is to have, where the work was done before the run began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -28,21 +32,62 @@ pub struct RunSpec {
     /// The paths of that work which hold conflict markers, for the run's agent to resolve.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
+    /// The commit message of that work, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// These must end before it starts.
+    pub after: Vec<RunId>,
     /// Commands that replace the ones in the base's settings.
     pub gate: Gate,
     /// False to leave a proven branch and not move the target.
     pub land: bool,
     /// True to wait for a person's approval once the change is proven.
     pub review: bool,
-    pub author: Identity,
+    /// Approves in advance its changes to tests, and to what defines the gate.
+    pub allow_test_changes: bool,
+    pub committer: Identity,
+    /// Of work that someone else made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Identity>,
     #[serde(default)]
     pub attribution: Attribution,
     pub session: SessionId,
-    pub model: String,
+    /// Work that is already done needs none.
+    pub model: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<Effort>,
     pub limits: Limits,
     pub check_time_ms: u64,
+    /// How many runs may work at once.
+    pub slots: u32,
+}
+
+impl RunSpec {
+    /// The target as git's users name it, such as `origin/main`.
+    pub fn destination(&self) -> String {
+        self.remote.as_ref().map_or(self.target.to_string(), |remote| format!("{remote}/{}", self.target))
+    }
+}
+
+/// Where a run's task or work comes from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Source {
+    #[default]
+    Task,
+    /// An entry of the project's list.
+    Issue {
+        number: u32,
+    },
+    /// A session's changes, which the user's working files may hold too.
+    Session,
+    /// Work that was made by hand.
+    Branch {
+        name: Branch,
+    },
+    Revert {
+        run: RunId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -100,144 +145,6 @@ pub struct FileChange {
     pub removed: u64,
 }
 
-/// What came of an attempt to move the target to the candidate.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Landing {
-    Landed,
-    /// The branch is no longer at the candidate's base. Nothing was changed.
-    Moved,
-    /// Going on would touch the user's work, for this reason.
-    Blocked(String),
-    /// The branch has moved, and for this reason its working tree has not followed.
-    Stranded(String),
-}
-
-/// Where a run stands. The first five are work in progress; in the others no process is needed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "state", rename_all = "snake_case", rename_all_fields = "camelCase")]
-pub enum Stage {
-    Queued,
-    /// A checkout is being made, holding the work so far, and the install step runs in it.
-    Workstation {
-        then: SessionCommand,
-    },
-    Build {
-        brief: SessionCommand,
-    },
-    Prove,
-    /// With an `intent`, the target may already have moved to that commit.
-    Land {
-        intent: Option<CommitId>,
-    },
-    Shipped {
-        commit: CommitId,
-    },
-    /// Proven and left on a branch of its own, as asked.
-    Proven {
-        commit: CommitId,
-        branch: Branch,
-    },
-    WaitingForYou {
-        question: String,
-    },
-    WaitingForQuota {
-        reason: String,
-
-        #[schemars(with = "Option<String>")]
-        resets_at: Option<Timestamp>,
-    },
-    AwaitingApproval {
-        reason: String,
-    },
-    NeedsAHuman {
-        reason: String,
-        retry: Box<Stage>,
-    },
-    Failed {
-        reason: String,
-        retry: Box<Stage>,
-    },
-    Cancelled {
-        reason: String,
-    },
-}
-
-impl Stage {
-    pub const NAMES: &[&str] = &[
-        "queued",
-        "workstation",
-        "build",
-        "prove",
-        "land",
-        "shipped",
-        "proven",
-        "waiting_for_you",
-        "waiting_for_quota",
-        "awaiting_approval",
-        "needs_a_human",
-        "failed",
-        "cancelled",
-    ];
-
-    /// The name that the stage serialises under.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Queued => "queued",
-            Self::Workstation { .. } => "workstation",
-            Self::Build { .. } => "build",
-            Self::Prove => "prove",
-            Self::Land { .. } => "land",
-            Self::Shipped { .. } => "shipped",
-            Self::Proven { .. } => "proven",
-            Self::WaitingForYou { .. } => "waiting_for_you",
-            Self::WaitingForQuota { .. } => "waiting_for_quota",
-            Self::AwaitingApproval { .. } => "awaiting_approval",
-            Self::NeedsAHuman { .. } => "needs_a_human",
-            Self::Failed { .. } => "failed",
-            Self::Cancelled { .. } => "cancelled",
-        }
-    }
-
-    /// The stage's name as people read it.
-    pub fn label(&self) -> String {
-        self.name().replace('_', " ")
-    }
-
-    pub fn is_working(&self) -> bool {
-        matches!(
-            self,
-            Self::Queued | Self::Workstation { .. } | Self::Build { .. } | Self::Prove | Self::Land { .. }
-        )
-    }
-
-    /// The names of the stages that are work in progress.
-    pub const WORKING: &[&str] = Self::NAMES.split_at(5).0;
-
-    /// Those in which a run goes no further without a person.
-    pub const WAITING: &[&str] =
-        &["waiting_for_you", "waiting_for_quota", "awaiting_approval", "needs_a_human"];
-
-    pub fn has_ended(&self) -> bool {
-        matches!(
-            self,
-            Self::Shipped { .. } | Self::Proven { .. } | Self::Failed { .. } | Self::Cancelled { .. }
-        )
-    }
-
-    /// Why the run waits or stopped.
-    pub fn reason(&self) -> Option<&str> {
-        match self {
-            Self::WaitingForYou { question: reason }
-            | Self::WaitingForQuota { reason, .. }
-            | Self::AwaitingApproval { reason }
-            | Self::NeedsAHuman { reason, .. }
-            | Self::Failed { reason, .. }
-            | Self::Cancelled { reason } => Some(reason),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum RunCommand {
@@ -247,11 +154,14 @@ pub enum RunCommand {
     /// Holds only while `commit` is still the candidate.
     Approve {
         commit: CommitId,
+        /// Who approves. afk fills this in.
+        #[serde(default)]
+        by: String,
     },
     Reject {
         reason: Option<String>,
     },
-    /// Sends a change that awaits approval back to the agent.
+    /// Sends a change that awaits approval or has stopped back to the agent.
     Revise {
         text: String,
     },
@@ -269,7 +179,7 @@ pub enum RunCommand {
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum RunEvent {
     /// The first event.
-    Submitted(RunSpec),
+    Submitted(Box<RunSpec>),
     Entered {
         stage: Stage,
     },
@@ -277,11 +187,20 @@ pub enum RunEvent {
     TakenUp,
     /// The session's totals after a turn.
     Spent(Spend),
-    /// The run starts from work that is already done, and that the user's working files hold too.
+    /// The target moved while the run was queued, and it starts from this commit.
+    Based {
+        base: CommitId,
+    },
+    /// The run starts from work that is already done.
     HandedIn(Candidate),
-    /// The agent's checkout was committed.
+    /// The agent's checkout was committed, or a rebase has carried the change to other paths.
     Captured(Candidate),
     Proved(Proof),
+    Inspected(Box<Inspection>),
+    /// The landing checks failed with only this change on the target's tip.
+    Ejected(Proof),
+    /// The gate was run on the base, to see whether a failure is the change's.
+    BaseTried(Proof),
     /// The candidate goes back to the agent.
     Repairing {
         attempt: u32,

@@ -213,6 +213,10 @@ pub enum SessionEvent {
         to: Position,
         what: Rewinding,
     },
+    /// A run's work goes on in another checkout.
+    Moved {
+        workspace: PathBuf,
+    },
     ShellRan {
         command: String,
         output: String,

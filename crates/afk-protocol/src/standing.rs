@@ -118,7 +118,9 @@ impl Standing {
             self.trouble = end.trouble();
         }
         match &record.event {
-            SessionEvent::Started { workspace, .. } => self.workspace = Some(workspace.clone()),
+            SessionEvent::Started { workspace, .. } | SessionEvent::Moved { workspace } => {
+                self.workspace = Some(workspace.clone())
+            }
             SessionEvent::Forked { workspace, title, turns, .. } => {
                 (self.workspace, self.title, self.turns) = (Some(workspace.clone()), title.clone(), *turns);
                 self.changed_at = record.seq;

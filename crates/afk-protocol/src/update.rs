@@ -49,6 +49,10 @@ pub enum Progress<Text = String, Check = CheckResult> {
     OutputTail {
         text: Text,
     },
+    /// The gate starts anew, for this purpose.
+    GateStarted {
+        purpose: Text,
+    },
     CheckStarted {
         command: Text,
     },
@@ -70,6 +74,7 @@ impl Progress {
             Self::TextDelta { text } => Delta::TextDelta { text },
             Self::ReasoningDelta { text } => Delta::ReasoningDelta { text },
             Self::OutputTail { text } => Delta::OutputTail { text },
+            Self::GateStarted { purpose } => Delta::GateStarted { purpose },
             Self::CheckStarted { command } => Delta::CheckStarted { command },
             Self::CheckEnded { result } => Delta::CheckEnded { result },
             Self::Waiting { what } => Delta::Waiting { what },
@@ -113,7 +118,9 @@ pub struct Activity {
     pub output: String,
     /// That command, if it is the gate's.
     pub check: Option<String>,
-    /// The gate's commands that have ended in this stage.
+    /// Why the gate runs, unless that is simply to prove the change.
+    pub purpose: Option<String>,
+    /// The commands that have ended in this run of the gate.
     pub checks: Vec<CheckResult>,
     /// What another process must first let go of.
     pub waiting: Option<String>,
