@@ -102,7 +102,7 @@ impl Config {
         };
         // The project itself may have been trusted to turn the sandbox off, and its commands then need trust too.
         if trust::runs_are_sandboxed(&user.settings) && !trust::runs_are_sandboxed(&self.settings) {
-            for name in ["install", "checks"] {
+            for name in ["install", "build", "fastChecks", "checks"] {
                 if let Some(commands) = Key::parse(name).find(&project.value) {
                     self.admit(name.to_owned(), commands);
                 }
@@ -161,7 +161,14 @@ impl Config {
             commands.is_empty() || trusted.as_ref() == Some(commands)
         };
         trust::runs_are_sandboxed(&self.settings)
-            || is_trusted("install", &gate.install) && is_trusted("checks", &gate.checks)
+            || [
+                ("install", &gate.install),
+                ("build", &gate.build),
+                ("fastChecks", &gate.fast_checks),
+                ("checks", &gate.checks),
+            ]
+            .into_iter()
+            .all(|(key, commands)| is_trusted(key, commands))
     }
 
     /// The keys to models, from every source.

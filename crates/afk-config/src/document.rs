@@ -114,7 +114,7 @@ impl Document {
             serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&value, &mut note))
                 .map_err(|error| error.to_string())?;
         if settings.gate().has_blank() {
-            return Err("a command in `checks` or `install` is empty".to_owned());
+            return Err("a command in `install`, `build`, `fastChecks` or `checks` is empty".to_owned());
         }
         Ok(Self { value, settings, unknown })
     }

@@ -9,6 +9,7 @@ mod error;
 mod file;
 mod grants;
 mod guidelines;
+mod kept_environment;
 mod project;
 mod providers;
 mod secrets;
@@ -22,6 +23,7 @@ pub use environment::{Dirs, Environment};
 pub use error::ConfigError;
 pub use grants::GrantFile;
 pub use guidelines::Guidelines;
+pub use kept_environment::KeptEnvironment;
 pub use project::{PROJECT_SETTINGS, Project};
 pub use providers::{
     Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,

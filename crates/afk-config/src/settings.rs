@@ -1,6 +1,7 @@
 //! The schema that the user's and the project's settings share.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -17,6 +18,8 @@ pub struct Settings {
     pub permission_mode: PermissionMode,
     pub permissions: CommandRules,
     pub install: Vec<Check>,
+    pub build: Vec<Check>,
+    pub fast_checks: Vec<Check>,
     pub checks: Vec<Check>,
     pub runtime: RuntimeSettings,
     pub limits: LimitSettings,
@@ -67,7 +70,8 @@ impl From<Rule> for String {
 
 impl Settings {
     pub fn gate(&self) -> Gate {
-        Gate { install: self.install.clone(), checks: self.checks.clone() }
+        let Self { install, build, fast_checks, checks, .. } = self.clone();
+        Gate { install, build, fast_checks, checks }
     }
 }
 
@@ -216,6 +220,10 @@ pub struct LimitSettings {
     /// How long a model may send nothing. A local model can take minutes over a long prompt.
     pub model_silence: Span,
     pub model_retries: u32,
+    /// How many runs work at once, over all projects.
+    pub slots: NonZeroU8,
+    /// For the checkouts that are kept warm between runs, in gigabytes.
+    pub checkout_gb: u32,
 }
 
 impl Default for LimitSettings {
@@ -227,6 +235,8 @@ impl Default for LimitSettings {
             check_time: Span(Duration::from_mins(30)),
             model_silence: Span(Duration::from_mins(5)),
             model_retries: 6,
+            slots: NonZeroU8::MIN.saturating_add(3),
+            checkout_gb: 20,
         }
     }
 }

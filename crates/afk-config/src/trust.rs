@@ -62,7 +62,7 @@ pub(crate) fn needs_trust(key: &Key, value: &Value, user: &Document) -> bool {
                 },
             )
         }
-        "checks" | "install" => !runs_are_sandboxed(&user.settings),
+        "install" | "build" | "fastChecks" | "checks" => !runs_are_sandboxed(&user.settings),
         "permissionMode"
         | "runtime.sandbox.level"
         | "runtime.sandbox.network"

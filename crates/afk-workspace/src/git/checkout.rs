@@ -1,4 +1,4 @@
-//! A throwaway working tree, and reading its files back into the mirror.
+//! A working tree of afk's own, and reading its files back into the mirror.
 //!
 //! Once untrusted code has run in a checkout, its `.git` is never used again from outside the sandbox. Files are
 //! captured with the mirror as the git directory, and an index that is kept beside the checkout.
@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use afk_protocol::{Branch, CommitId, TreeId};
+use afk_protocol::{Branch, CommitId, ContentHash, TreeId};
 
 use super::command::GitCommand;
-use super::index::{GitPath, Index, copy_with_time};
-use super::{Mirror, snapshot};
+use super::index::{GitPath, Index, as_path, copy_with_time};
+use super::{Mirror, snapshot, warmth};
 use crate::{WorkspaceError, remove_large_tree, remove_tree};
 
 /// The tracked files that are no longer as they were checked out.
@@ -25,8 +25,26 @@ impl Drift {
     }
 }
 
+/// Paths that are noted beside a checkout, where nothing that runs in it can change them.
+#[derive(Clone, Copy)]
+pub(super) enum List {
+    /// Those that were checked out.
+    Submodules,
+    /// The user's ignored files, which are in no change whatever becomes of the ignore rules.
+    Included,
+}
+
+impl List {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Submodules => "submodules",
+            Self::Included => "included",
+        }
+    }
+}
+
 pub struct Checkout<'a> {
-    mirror: &'a Mirror,
+    pub(super) mirror: &'a Mirror,
     /// Holds the working tree, and afk's files about it.
     folder: PathBuf,
     root: PathBuf,
@@ -54,51 +72,128 @@ impl<'a> Checkout<'a> {
         self.folder.join("ready").exists()
     }
 
-    /// Makes it afresh with `head` on `branch`. The files are those of `content`, if given, as staged work.
-    pub async fn create(
+    /// Gives it `head` on `branch`, with a new `.git`. The files are those of `content`, if given, as staged work.
+    /// `recipe` is whatever else decides what gets installed there.
+    pub async fn fill(
         &self,
         branch: &Branch,
         head: &CommitId,
         content: Option<&TreeId>,
+        recipe: &str,
     ) -> Result<(), WorkspaceError> {
         let failed = WorkspaceError::io(&self.folder);
-        self.remove().await?;
-        fs::create_dir_all(&self.root).map_err(&failed)?;
-
-        let init = self.own("init").args(["--quiet", "--template=", "--object-format", self.mirror.format()]);
-        // Version numbers are often derived from the tags behind a commit.
-        let tags = self.mirror.command("for-each-ref").args([
-            "--format=%(objectname) %(refname)",
-            "--merged",
-            head.as_str(),
-            "refs/tags",
-        ]);
-        let ((), tags) =
-            tokio::try_join!(init.arg(format!("--initial-branch={branch}")).run(), tags.bytes())?;
-        let refs = [format!("{head} {}\n", branch.full_ref()).into_bytes(), tags].concat();
-        self.borrow_from_mirror(&refs).map_err(&failed)?;
-
-        let files = content.map_or(head.as_str(), TreeId::as_str);
-        self.own("read-tree").args(["--reset", "-u", files]).run().await?;
-        copy_with_time(&self.root.join(".git/index"), &self.folder.join("index")).map_err(failed)
+        let (files, recipe) =
+            (content.map_or(head.as_str(), TreeId::as_str), ContentHash::of(recipe.as_bytes()));
+        self.mark_unready()?;
+        if self.refresh(files, recipe.as_str()).await.is_err() {
+            for name in ["index", "tree"] {
+                remove_large_tree(self.folder.join(name)).await?;
+            }
+            fs::create_dir_all(&self.root).map_err(&failed)?;
+            self.check_out(Index::of(None, self.mirror, &self.root).await?, files).await?;
+        }
+        fs::write(self.folder.join("filled"), format!("{files} {recipe}")).map_err(&failed)?;
+        self.start_repository(&self.root, Some(branch), head).await?;
+        copy_with_time(&self.folder.join("index"), &self.root.join(".git/index")).map_err(failed)
     }
 
-    fn borrow_from_mirror(&self, refs: &[u8]) -> io::Result<()> {
-        let git_dir = self.root.join(".git");
+    /// Turns what the last use left into `files`. It fails where only a new start would be sure to.
+    async fn refresh(&self, files: &str, recipe: &str) -> Result<(), WorkspaceError> {
+        let (failed, record) = (WorkspaceError::io(&self.folder), self.folder.join("filled"));
+        let filled = fs::read_to_string(&record).map_err(&failed)?;
+        fs::remove_file(record).map_err(&failed)?;
+        let (last, last_recipe) = filled.split_once(' ').unwrap_or_default();
+        if self.root.is_symlink() {
+            return Err(failed(io::Error::other("it has become a link")));
+        }
+        remove_large_tree(self.root.join(".git")).await?;
+        let index = self.index()?;
+        let changed = self.mirror.command("diff-tree").args(["-r", "-z", "--name-only", last, files]);
+        let untracked = index.list("ls-files", &["--others", "--directory"]);
+        let (changed, untracked) = tokio::try_join!(changed.fields(), untracked)?;
+        // Git writes a file again only if it has changed, and not if its attributes have.
+        let needs_new_start =
+            |path: &String| path.ends_with(".gitattributes") || path.ends_with(".gitmodules");
+        if changed.iter().any(needs_new_start) {
+            return Err(failed(io::Error::other("it cannot be used again")));
+        }
+
+        let is_installed_alike =
+            last_recipe == recipe && !changed.iter().any(|path| warmth::is_manifest(path));
+        let root = self.root.clone();
+        let sweep = move || {
+            let place = |path: &GitPath| root.join(as_path(path.strip_suffix(b"/").unwrap_or(path)));
+            untracked.iter().try_for_each(|path| warmth::sweep(&place(path), is_installed_alike))
+        };
+        tokio::task::spawn_blocking(sweep).await.map_err(io::Error::other).flatten().map_err(failed)?;
+        self.check_out(index, files).await
+    }
+
+    async fn check_out(&self, index: Index<'_>, files: &str) -> Result<(), WorkspaceError> {
+        index.command("read-tree").args(["--reset", "-u", files]).run().await?;
+        index.keep_as(&self.folder.join("index"))
+    }
+
+    /// A `.git` in `root` that borrows the mirror's objects. With no branch, its head is detached.
+    pub(super) async fn start_repository(
+        &self,
+        root: &Path,
+        branch: Option<&Branch>,
+        head: &CommitId,
+    ) -> Result<(), WorkspaceError> {
+        let init =
+            self.own(root, "init").args(["--quiet", "--template=", "--object-format", self.mirror.format()]);
+        // Version numbers are often derived from the tags behind a commit.
+        let flags = ["--format=%(objectname) %(refname)", "--merged", head.as_str(), "refs/tags"];
+        let ((), tags) =
+            tokio::try_join!(init.run(), self.mirror.command("for-each-ref").args(flags).bytes())?;
+
+        let (git_dir, name) = (root.join(".git"), branch.map(Branch::full_ref));
+        let own: String = ["refs/afk/base"]
+            .into_iter()
+            .chain(name.as_deref())
+            .map(|name| format!("{head} {name}\n"))
+            .collect();
+        let head = name.map_or_else(|| format!("{head}\n"), |name| format!("ref: {name}\n"));
+        fs::write(git_dir.join("HEAD"), head)
+            .and_then(|()| fs::write(git_dir.join("packed-refs"), [own.into_bytes(), tags].concat()))
+            .and_then(|()| self.borrow_from_mirror(&git_dir))
+            .map_err(WorkspaceError::io(&git_dir))
+    }
+
+    fn borrow_from_mirror(&self, git_dir: &Path) -> io::Result<()> {
+        // The agent's git must see the files as afk's does, whatever the user's global setting.
+        const SETTINGS: &str = "[core]\n\tautocrlf = false\n[submodule]\n\tactive = .\n";
         let objects = self.mirror.objects().canonicalize()?;
         fs::write(git_dir.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
-        fs::write(git_dir.join("packed-refs"), refs)?;
         fs::create_dir_all(git_dir.join("info"))?;
         for name in
             ["info/exclude", "shallow"].into_iter().filter(|name| self.mirror.path.join(name).exists())
         {
             fs::copy(self.mirror.path.join(name), git_dir.join(name))?;
         }
-        // The agent's git must see the files as afk's does, whatever the user's global setting.
-        fs::write(
-            git_dir.join("config"),
-            fs::read_to_string(git_dir.join("config"))? + "[core]\n\tautocrlf = false\n",
-        )
+        fs::write(git_dir.join("config"), fs::read_to_string(git_dir.join("config"))? + SETTINGS)
+    }
+
+    pub(super) fn note(&self, list: List, paths: &[PathBuf]) -> Result<(), WorkspaceError> {
+        let paths: Vec<&[u8]> = paths.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+        fs::write(self.folder.join(list.name()), paths.join(&0)).map_err(WorkspaceError::io(&self.folder))
+    }
+
+    pub(super) fn noted(&self, list: List) -> Vec<PathBuf> {
+        let paths = fs::read(self.folder.join(list.name())).unwrap_or_default();
+        paths
+            .split(|byte| *byte == 0)
+            .filter(|path| !path.is_empty())
+            .map(|path| as_path(path).to_owned())
+            .collect()
+    }
+
+    /// Moves the files out, with any repository in them. The next use starts afresh.
+    pub fn set_aside(&self, place: &Path) -> Result<(), WorkspaceError> {
+        remove_tree(&self.folder.join("filled"))
+            .and_then(|()| fs::rename(&self.root, place))
+            .map_err(WorkspaceError::io(place))
     }
 
     /// Ends the set-up, noting what already differs from the index, to keep that out of the change: what the
@@ -142,10 +237,9 @@ impl<'a> Checkout<'a> {
         self.index()?.feed("checkout-index", &["--force", "--stdin"], &Vec::from_iter(drift.0)).await
     }
 
-    pub async fn remove(&self) -> Result<(), WorkspaceError> {
-        // First, so that a removal cut short never looks like an agent that deleted files.
-        remove_tree(&self.folder.join("ready")).map_err(WorkspaceError::io(&self.folder))?;
-        remove_large_tree(self.folder.clone()).await
+    /// Before its files are touched, so that work which is cut short never looks like an agent that deleted files.
+    pub fn mark_unready(&self) -> Result<(), WorkspaceError> {
+        remove_tree(&self.folder.join("ready")).map_err(WorkspaceError::io(&self.folder))
     }
 
     async fn snapshot(&self) -> Result<TreeId, WorkspaceError> {
@@ -153,7 +247,13 @@ impl<'a> Checkout<'a> {
         let agents = git_dir.and_then(|git_dir| {
             Index::copy_of(&git_dir.join("index"), &self.folder, self.mirror, &self.root).ok()
         });
-        snapshot::take(&self.index()?, agents.as_ref(), |_| Ok(())).await
+        let index = self.index()?;
+        let included: HashSet<PathBuf> = self.noted(List::Included).into_iter().collect();
+        let screen = |paths: &mut Vec<GitPath>| {
+            paths.retain(|path| !included.contains(as_path(path)));
+            Ok(())
+        };
+        snapshot::take(&index, agents.filter(|agents| !agents.is_same_as(&index)).as_ref(), screen).await
     }
 
     fn index(&self) -> Result<Index<'_>, WorkspaceError> {
@@ -161,7 +261,7 @@ impl<'a> Checkout<'a> {
     }
 
     /// With the checkout's own `.git`: only until something else has run there.
-    fn own(&self, subcommand: &'static str) -> GitCommand {
-        self.mirror.git.at(&self.root, subcommand).without_user_config().dying_with_afk()
+    pub(super) fn own(&self, root: &Path, subcommand: &'static str) -> GitCommand {
+        self.mirror.git.at(root, subcommand).without_user_config().dying_with_afk()
     }
 }

@@ -34,7 +34,8 @@ const SETTINGS: [&str; 8] = [
 ];
 
 /// The user's git variables that do not say which repository to use.
-const KEPT_VARIABLES: [&str; 4] = ["GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH"];
+const KEPT_VARIABLES: [&str; 7] =
+    ["GIT_ASKPASS", "GIT_SSH", "GIT_SSL_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH"];
 
 #[derive(Clone)]
 pub struct Git {

@@ -56,6 +56,11 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let length = |index: &Self| index.file.metadata().map(|file| file.len()).ok();
+        length(self) == length(other) && fs::read(&self.file).ok() == fs::read(&other.file).ok()
+    }
+
     pub(super) fn keep_as(self, path: &Path) -> Result<(), WorkspaceError> {
         self.file.persist(path).map_err(|error| WorkspaceError::io(path)(error.error))
     }

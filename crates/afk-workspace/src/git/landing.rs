@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use afk_protocol::text::some_of;
 use afk_protocol::{Branch, Candidate, CommitId, Landing, RunId};
 
 use super::command::{GitCommand, text};
@@ -24,28 +25,35 @@ const OTHER_OPERATIONS: [(&str, &str); 4] = [
     ("rebase-apply/applying", "`git am`"),
 ];
 
+/// A move of a branch, as one change.
+pub struct Advance<'a> {
+    pub target: &'a Branch,
+    /// Its `base` is where the branch must be, and its `commit` is the last of `run`'s.
+    pub change: &'a Candidate,
+    pub run: &'a RunId,
+    /// The run's first candidate, if that was made from the user's working files.
+    pub handed_in: Option<&'a Candidate>,
+}
+
+fn blocked(reason: String) -> Landing {
+    Landing::Blocked { reason, paths: Vec::new() }
+}
+
 impl Repository {
-    /// Moves `target` from the candidate's base to the candidate, and brings its working tree along.
-    /// `handed_in` is the run's first candidate, if that was made from the user's working files.
+    /// Moves the branch, and brings its working tree along.
     /// Safe to repeat: a landing that was cut short is finished, and one that is done is recognised.
-    pub async fn land(
-        &self,
-        mirror: &Mirror,
-        run: &RunId,
-        target: &Branch,
-        candidate: &Candidate,
-        handed_in: Option<&Candidate>,
-    ) -> Result<Landing, WorkspaceError> {
+    pub async fn land(&self, mirror: &Mirror, advance: Advance<'_>) -> Result<Landing, WorkspaceError> {
+        let Advance { target, change: candidate, run, handed_in } = advance;
         let Candidate { commit, base, .. } = candidate;
         self.fetch(mirror, run, commit).await?;
         let Some(tip) = self.tip(target).await? else {
-            return Ok(Landing::Blocked(format!("the branch {target} no longer exists")));
+            return Ok(blocked(format!("the branch {target} no longer exists")));
         };
         let has_landed = tip != *base && self.contains(&tip, commit).await?;
         let tree = match self.working_tree_of(target).await? {
             Ok(tree) => tree,
             Err(reason) => {
-                return Ok(if has_landed { Landing::Stranded(reason) } else { Landing::Blocked(reason) });
+                return Ok(if has_landed { Landing::Stranded(reason) } else { blocked(reason) });
             }
         };
 
@@ -58,9 +66,9 @@ impl Repository {
         };
         if !has_landed {
             if let Some(tree) = &tree
-                && let Some(reason) = self.objection(tree, candidate).await?
+                && let Some(objection) = self.objection(tree, candidate).await?
             {
-                return Ok(Landing::Blocked(reason));
+                return Ok(objection);
             }
             if let Err(error) = self.swap(tree.as_ref(), run, target, candidate).await {
                 match self.tip(target).await? {
@@ -71,8 +79,11 @@ impl Repository {
             }
         }
 
+        // What has been changed again since, as by a revert, must not be brought back.
+        let is_superseded =
+            has_landed && self.differs(&self.root, ("diff-tree", ["-r", tip.as_str()]), candidate).await?;
         let refusal = match &tree {
-            Some(tree) if self.lags(&tree.folder, candidate).await? => {
+            Some(tree) if !is_superseded && self.lags(&tree.folder, candidate).await? => {
                 self.advance(tree, candidate, None).await?
             }
             _ => None,
@@ -99,9 +110,11 @@ impl Repository {
         target: &Branch,
         candidate: &Candidate,
     ) -> Result<(), WorkspaceError> {
-        const FOLLOW: &str = "&& git update-index -z --index-info && git update-index -q --ignore-submodules --refresh \
-                              && git read-tree -m -u \"$5\" \"$3\"";
-        let follow = if tree.is_some() { FOLLOW } else { "" };
+        const STAGE: &str = "&& git update-index -z --index-info";
+        const FOLLOW: &str = r#"&& { git read-tree -m -u "$5" "$3" 2>/dev/null ||
+            { git update-index -q --ignore-submodules --refresh && git read-tree -m -u "$5" "$3"; }; }"#;
+        let stage = if tree.is_some_and(|tree| !tree.staging.is_empty()) { STAGE } else { "" };
+        let follow = format!("{stage} {}", if tree.is_some() { FOLLOW } else { "" });
         let alias =
             format!(r#"alias.afk-land=!land() {{ git update-ref -m "$1" "$2" "$3" "$4" {follow}; }}; land"#);
         let folder = tree.map_or(&self.root, |tree| &tree.folder);
@@ -131,7 +144,12 @@ impl Repository {
         Ok(true)
     }
 
-    async fn fetch(&self, mirror: &Mirror, run: &RunId, commit: &CommitId) -> Result<(), WorkspaceError> {
+    pub(super) async fn fetch(
+        &self,
+        mirror: &Mirror,
+        run: &RunId,
+        commit: &CommitId,
+    ) -> Result<(), WorkspaceError> {
         let flags =
             ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--"];
         self.durable("fetch").args(flags).arg(&mirror.path).arg(candidate_ref(run, commit)).run().await
@@ -182,7 +200,7 @@ impl Repository {
         &self,
         working: &WorkingTree,
         candidate: &Candidate,
-    ) -> Result<Option<String>, WorkspaceError> {
+    ) -> Result<Option<Landing>, WorkspaceError> {
         let tree = &working.folder;
         let is_changed = |path: &str| {
             let path = Path::new(path);
@@ -201,23 +219,33 @@ impl Repository {
             }),
             false => !working.settled.contains(*path) && is_changed(path),
         };
-        let at_risk: Vec<&str> =
-            working.status.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk).take(10).collect();
-        if !at_risk.is_empty() {
-            let (paths, place) = (at_risk.join(", "), tree.display());
-            return Ok(Some(format!(
-                "you have uncommitted work in {paths} (in {place}); commit, stash or move it"
-            )));
+        let at_risk = working.status.iter().filter_map(|entry| entry.get(3..)).filter(is_at_risk);
+        let paths: Vec<String> = at_risk.map(str::to_owned).collect();
+        if !paths.is_empty() {
+            let (named, place) = (some_of(&paths), tree.display());
+            let reason =
+                format!("you have uncommitted work in {named} (in {place}); commit, stash or move it");
+            return Ok(Some(Landing::Blocked { reason, paths }));
         }
         let rehearsal = working.copy_of_index(self).await?;
-        self.advance(working, candidate, Some(&rehearsal)).await
+        Ok(self.advance(working, candidate, Some(&rehearsal)).await?.map(blocked))
     }
 
     /// Whether the working tree's index still lacks some of the change.
     async fn lags(&self, tree: &Path, candidate: &Candidate) -> Result<bool, WorkspaceError> {
-        let flags = ["--cached", "-z", "--name-only", "--no-renames", candidate.commit.as_str()];
+        self.differs(tree, ("diff-index", ["--cached", "--no-ext-diff"]), candidate).await
+    }
+
+    /// Whether this comparison with the candidate finds any of the candidate's own files.
+    async fn differs(
+        &self,
+        folder: &Path,
+        (subcommand, flags): (&'static str, [&str; 2]),
+        candidate: &Candidate,
+    ) -> Result<bool, WorkspaceError> {
+        let compare = self.git.at(folder, subcommand).args(["-z", "--name-only", "--no-renames"]).args(flags);
         let differing: HashSet<String> =
-            self.git.at(tree, "diff-index").args(flags).fields().await?.into_iter().collect();
+            compare.arg(candidate.commit.as_str()).fields().await?.into_iter().collect();
         Ok(candidate.files.iter().any(|file| differing.contains(&file.path)))
     }
 
@@ -235,22 +263,26 @@ impl Repository {
         };
         let mut refusal = String::new();
         // Editors and shell prompts take the index's lock for a moment, at any time.
-        for _ in 0..20 {
-            let stage = command("update-index").args(["-z", "--index-info"]).input(tree.staging.as_str());
-            let mut output = stage.output().await?;
-            if output.status.success() {
-                command("update-index").args(["-q", "--ignore-submodules", "--refresh"]).output().await?;
-                let merge = command("read-tree").args(["-m", "-u"]).args(rehearsal.map(|_| "--dry-run"));
-                output = merge.args([tree.from.as_str(), candidate.commit.as_str()]).output().await?;
+        for attempt in 0..20 {
+            if !tree.staging.is_empty() {
+                let stage = command("update-index").args(["-z", "--index-info"]).input(tree.staging.as_str());
+                stage.output().await?;
             }
+            // This looks at every file, and is needed only where one was saved again unchanged.
+            if attempt > 0 {
+                command("update-index").args(["-q", "--ignore-submodules", "--refresh"]).output().await?;
+            }
+            let merge = command("read-tree").args(["-m", "-u"]).args(rehearsal.map(|_| "--dry-run"));
+            let output = merge.args([tree.from.as_str(), candidate.commit.as_str()]).output().await?;
             if output.status.success() {
                 return Ok(None);
             }
             refusal = text(&output.stderr);
-            if !refusal.contains("index.lock") {
+            if refusal.contains("index.lock") {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            } else if attempt > 0 {
                 break;
             }
-            tokio::time::sleep(Duration::from_millis(100)).await;
         }
         let first_line = refusal.lines().next().unwrap_or_default();
         Ok(Some(first_line.trim_start_matches("error: ").trim_start_matches("fatal: ").to_owned()))

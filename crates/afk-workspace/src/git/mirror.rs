@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use afk_config::Config;
 use afk_protocol::{
-    Author, Branch, CommitId, ContentHash, FileChange, FileEdit, Identity, RunId, TreeId, Version,
-    random_name,
+    Author, CommitId, ContentHash, FileChange, FileEdit, Identity, RunId, TreeId, Version, random_name,
 };
 
 use super::Repository;
@@ -52,7 +51,7 @@ impl Mirror {
         self.own(self.git.at(folder, subcommand))
     }
 
-    fn own(&self, command: GitCommand) -> GitCommand {
+    pub(super) fn own(&self, command: GitCommand) -> GitCommand {
         command.env("GIT_DIR", &self.path).without_user_config().dying_with_afk()
     }
 
@@ -60,14 +59,13 @@ impl Mirror {
         self.command_in(&self.path, subcommand)
     }
 
-    /// Copies a branch from the user's repository and returns its tip. One process at a time may do this.
-    pub async fn import(&self, repository: &Repository, branch: &Branch) -> Result<CommitId, WorkspaceError> {
+    /// Copies one of the user's refs, by its full name, and returns its tip. One process at a time may do this.
+    pub async fn import(&self, repository: &Repository, name: &str) -> Result<CommitId, WorkspaceError> {
         let format = repository.command("rev-parse").arg("--show-object-format").line().await?;
         if !self.path.exists() || self.format() != format {
             self.create(&format).await?;
         }
-        // Hashed, since `fix` and `fix/typo` cannot both be refs, and the user may have had each in turn.
-        let copy = format!("refs/bases/{}", ContentHash::of(branch.as_str().as_bytes()));
+        let copy = copy_of(name);
         // With the user's config, which says whose repositories they trust. A fetch runs no filter.
         let fetch = self.git.at(&self.path, "fetch").env("GIT_DIR", &self.path).dying_with_afk();
         let fetch = fetch.args([
@@ -79,12 +77,31 @@ impl Mirror {
         ]);
         // From a shallow repository, this takes as much history as it has by now.
         let fetch = fetch.args(self.path.join("shallow").exists().then_some("--unshallow"));
-        let refs = [&format!("+{}:{copy}", branch.full_ref()), "+refs/tags/*:refs/tags/*"];
+        let refs = [&format!("+{name}:{copy}"), "+refs/tags/*:refs/tags/*"];
         let fetch = fetch.arg("--").arg(&repository.root).args(refs);
         let ((), excludes) = tokio::try_join!(fetch.run(), repository.private_excludes())?;
 
         self.inform("exclude", &[LITTER.as_bytes(), &excludes].concat())?;
         Ok(CommitId::new(self.command("rev-parse").arg(copy).line().await?))
+    }
+
+    /// Where the ref was when it was last imported.
+    pub async fn imported(&self, name: &str) -> Option<CommitId> {
+        self.command("rev-parse").args(["--verify", &copy_of(name)]).line().await.ok().map(CommitId::new)
+    }
+
+    /// Returns whether the mirror has the commit now.
+    pub(super) async fn import_submodule(
+        &self,
+        source: &Path,
+        commit: &CommitId,
+    ) -> Result<bool, WorkspaceError> {
+        if !self.has(commit).await? {
+            let fetch = self.git.at(&self.path, "fetch").env("GIT_DIR", &self.path).dying_with_afk();
+            let flags = ["--quiet", "--update-shallow", "--no-tags", "--no-write-fetch-head", "--"];
+            fetch.args(flags).arg(source).arg(format!("+{commit}:refs/submodules/{commit}")).output().await?;
+        }
+        self.has(commit).await
     }
 
     /// Sets one of the files in `info`.
@@ -134,7 +151,7 @@ impl Mirror {
         tree: &TreeId,
         parent: &CommitId,
         message: &str,
-        author: &Identity,
+        [author, committer]: [&Identity; 2],
         signer: Option<&Repository>,
     ) -> Result<CommitId, WorkspaceError> {
         let signing = match signer {
@@ -143,10 +160,10 @@ impl Mirror {
         };
         let mut command = self.git.with(&self.path, "commit-tree", signing.as_deref().unwrap_or_default());
         command = self.own(command);
-        for role in ["AUTHOR", "COMMITTER"] {
+        for (role, person) in [("AUTHOR", author), ("COMMITTER", committer)] {
             command = command
-                .env(&format!("GIT_{role}_NAME"), &author.name)
-                .env(&format!("GIT_{role}_EMAIL"), &author.email);
+                .env(&format!("GIT_{role}_NAME"), &person.name)
+                .env(&format!("GIT_{role}_EMAIL"), &person.email);
         }
         let command = command.args(signing.map(|_| "-S")).args(["-p", parent.as_str(), tree.as_str()]);
         Ok(CommitId::new(command.input(message).line().await?))
@@ -168,7 +185,7 @@ impl Mirror {
     }
 
     /// The files that differ between two trees, leaving out submodules and any path that is not Unicode.
-    pub(super) async fn edits(&self, from: &TreeId, to: &TreeId) -> Result<Vec<FileEdit>, WorkspaceError> {
+    pub async fn edits(&self, from: &TreeId, to: &TreeId) -> Result<Vec<FileEdit>, WorkspaceError> {
         let flags = ["-r", "-z", "--no-renames", "--ignore-submodules=all", from.as_str(), to.as_str()];
         let fields = self.command("diff-tree").args(flags).fields().await?;
         let edit = |[header, path]: &[String; 2]| {
@@ -208,7 +225,7 @@ impl Mirror {
         onto: &CommitId,
     ) -> Result<Merge, WorkspaceError> {
         // A stand-in for `onto` that descends from `base` fixes the merge base, even if history was rewritten.
-        let stand_in = self.commit(&self.tree_of(onto).await?, base, "", &Identity::afk(), None).await?;
+        let stand_in = self.commit(&self.tree_of(onto).await?, base, "", [&Identity::afk(); 2], None).await?;
         let flags =
             ["--write-tree", "-z", "--name-only", "--no-messages", stand_in.as_str(), change.as_str()];
         // From git 2.43 this applies the target's attributes, such as `merge=union`. No driver is configured.
@@ -235,6 +252,11 @@ impl Mirror {
         let listing = text(&search.answer().await?.unwrap_or_default());
         Ok(listing.split('\0').filter_map(|entry| Some(entry.split_once(':')?.1.to_owned())).collect())
     }
+}
+
+/// Hashed, since `fix` and `fix/typo` cannot both be refs, and the user may have had each in turn.
+fn copy_of(name: &str) -> String {
+    format!("refs/bases/{}", ContentHash::of(name.as_bytes()))
 }
 
 pub(super) fn candidate_ref(run: &RunId, commit: &CommitId) -> String {

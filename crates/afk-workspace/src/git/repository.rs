@@ -52,10 +52,14 @@ impl Repository {
 
     /// `None` if there is no such branch. The name is taken as written, never as a revision such as `main~1`.
     pub async fn tip(&self, branch: &Branch) -> Result<Option<CommitId>, WorkspaceError> {
-        let name = branch.full_ref();
+        self.resolve(&branch.full_ref()).await
+    }
+
+    /// By a ref's full name.
+    pub async fn resolve(&self, name: &str) -> Result<Option<CommitId>, WorkspaceError> {
         let refs =
-            self.command("for-each-ref").args(["--format=%(refname) %(objectname)", &name]).line().await?;
-        Ok(refs.lines().find_map(|line| line.strip_prefix(&name)?.strip_prefix(' ')).map(CommitId::new))
+            self.command("for-each-ref").args(["--format=%(refname) %(objectname)", name]).line().await?;
+        Ok(refs.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')).map(CommitId::new))
     }
 
     pub(super) async fn contains(&self, tip: &CommitId, commit: &CommitId) -> Result<bool, WorkspaceError> {
@@ -123,8 +127,11 @@ impl Repository {
         Ok(shown.status.success().then_some(shown.stdout))
     }
 
-    pub async fn has_submodules(&self, tip: &CommitId) -> Result<bool, WorkspaceError> {
-        Ok(!self.command("ls-tree").args([tip.as_str(), "--", ".gitmodules"]).bytes().await?.is_empty())
+    /// The message of the commit that `revision` names, if it names one.
+    pub async fn message(&self, revision: &str) -> Result<Option<String>, WorkspaceError> {
+        let flags = ["-1", "--no-show-signature", "--format=%B", "--end-of-options", revision, "--"];
+        let shown = self.command("log").args(flags).output().await?;
+        Ok(shown.status.success().then(|| text(&shown.stdout)))
     }
 
     /// The settings with which the user signs commits, if they do.
@@ -149,14 +156,5 @@ impl Repository {
     pub async fn converts_line_endings(&self) -> Result<bool, WorkspaceError> {
         let setting = self.command("config").arg("core.autocrlf").answer().await?;
         Ok(setting.is_some_and(|value| ["true", "input"].contains(&text(&value).to_lowercase().as_str())))
-    }
-
-    pub async fn has_commit_hooks(&self) -> Result<bool, WorkspaceError> {
-        // afk's own commands override the setting, so it is read from the config files alone.
-        let named = self.command("config").args(["--local", "core.hooksPath"]).answer().await?;
-        let usual = super::git_dirs(&self.root).map(|dirs| dirs.common.join("hooks"));
-        let folder = named.map(|path| self.root.join(text(&path))).or(usual);
-        Ok(folder
-            .is_some_and(|folder| ["pre-commit", "commit-msg"].iter().any(|hook| folder.join(hook).exists())))
     }
 }

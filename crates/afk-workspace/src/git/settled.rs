@@ -1,7 +1,7 @@
 //! The user's uncommitted files that a landing may go past, because they already hold the change.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use afk_protocol::{Candidate, FileEdit, TreeId, Version};
 use tempfile::{NamedTempFile, TempPath};
@@ -14,7 +14,7 @@ use crate::WorkspaceError;
 /// A working tree that has the target branch checked out.
 pub(super) struct WorkingTree {
     pub folder: PathBuf,
-    /// What `git status --porcelain` lists.
+    /// What `git status --porcelain` lists, at least where the change goes.
     pub status: Vec<String>,
     pub settled: HashSet<String>,
     /// Index entries for the settled files. With them, the index and `from` agree on each.
@@ -33,7 +33,8 @@ impl WorkingTree {
     ) -> Result<Self, WorkspaceError> {
         let command = |subcommand| repository.git.at(&folder, subcommand);
         let flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
-        let status = command("status").args(flags).arg("--ignore-submodules=all").fields().await?;
+        let status = command("status").args(flags).args(["--ignore-submodules=all", "--"]);
+        let status = status.args(in_the_way(&folder, candidate)).fields().await?;
         let (from, staging, settled) = (candidate.base.as_tree(), String::new(), HashSet::new());
         let mut tree = Self { folder: folder.clone(), status, settled, staging, from };
 
@@ -110,4 +111,17 @@ impl WorkingTree {
         let copy = NamedTempFile::new().map(NamedTempFile::into_temp_path);
         copy.and_then(|copy| copy_with_time(&index, &copy).map(|()| copy)).map_err(WorkspaceError::io(&index))
     }
+}
+
+/// For each of the change's files, itself or what stands where one of its folders must be. For a large change none,
+/// which makes git look everywhere.
+fn in_the_way<'a>(folder: &Path, candidate: &'a Candidate) -> Vec<&'a Path> {
+    const MOST_FILES: usize = 200;
+    let is_no_folder = |path: &&Path| folder.join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
+    let paths = candidate
+        .files
+        .iter()
+        .map(|file| Path::new(&file.path))
+        .filter(|_| candidate.files.len() <= MOST_FILES);
+    paths.map(|path| path.ancestors().filter(is_no_folder).last().unwrap_or(path)).collect()
 }

@@ -230,13 +230,14 @@ impl Snapshots {
         for step in steps {
             let from = self.transfer(step, before, (mirror, base), converts).await?;
             let to = self.transfer(step, after, (mirror, base), converts).await?;
-            let from = mirror.commit(&from, base, "", &author, None).await?;
-            merge =
-                mirror.merge(&mirror.commit(&to, &from, "", &author, None).await?, &from, &so_far).await?;
+            let from = mirror.commit(&from, base, "", [&author; 2], None).await?;
+            merge = mirror
+                .merge(&mirror.commit(&to, &from, "", [&author; 2], None).await?, &from, &so_far)
+                .await?;
             if !merge.conflicts.is_empty() {
                 break;
             }
-            so_far = mirror.commit(&merge.tree, base, "", &author, None).await?;
+            so_far = mirror.commit(&merge.tree, base, "", [&author; 2], None).await?;
         }
         Ok(merge)
     }

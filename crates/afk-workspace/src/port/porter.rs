@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, mpsc};
@@ -30,7 +29,7 @@ pub(super) enum Errand {
 
 pub(super) fn start(afk: &Path, sockets: Sockets, door: UnixListener, folder: &Path) -> io::Result<()> {
     let mut command = Command::new(afk);
-    command.arg(PORTER).env_clear().current_dir(folder).process_group(0);
+    command.arg(PORTER).env_clear().current_dir(folder);
     command.stdin(OwnedFd::from(door)).stdout(OwnedFd::from(sockets.listener)).stderr(sockets.twin);
     let mut porter = command.spawn()?;
     thread::spawn(move || porter.wait());

@@ -11,6 +11,7 @@ mod seatbelt;
 mod variables;
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 use std::process::Stdio;
 
@@ -85,8 +86,8 @@ impl Policy {
 pub enum Site {
     /// The user's own working tree.
     InPlace,
-    /// A throwaway checkout that borrows the mirror's `objects`. The agent's and the gate's share no cache.
-    Checkout { objects: PathBuf, is_gate: bool },
+    /// A checkout that borrows the mirror's `objects`. The agent's and the gate's share no cache.
+    Checkout { objects: PathBuf, is_gate: bool, ports: Option<RangeInclusive<u16>> },
 }
 
 impl Plan {

@@ -78,6 +78,10 @@ pub(super) fn for_commands(config: &Config, plan: &Plan, temp: Option<&Path>) ->
     if plan.site != Site::InPlace {
         leave_the_users_tree(&mut variables, config, plan);
     }
+    if let Site::Checkout { ports: Some(ports), .. } = &plan.site {
+        set(&mut variables, "AFK_PORT", ports.start());
+        set(&mut variables, "AFK_PORT_LAST", ports.end());
+    }
     if plan.role != Role::Agent {
         set(&mut variables, "CI", "1");
     }

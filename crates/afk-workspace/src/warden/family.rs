@@ -10,9 +10,10 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 ///
 /// `name` leaves out "afk", so that `pkill afk` does not take away the process that cleans up.
 pub(super) fn become_head(name: &CStr) -> io::Result<()> {
-    // A group's leader cannot start a session, so it first steps into its parent's group.
+    // A group's leader cannot start a session, so it first steps into its parent's group, if that is still there.
     if process::setsid().is_err()
-        && let Ok(group) = process::getpgid(process::getppid())
+        && let parent @ Some(_) = process::getppid().filter(|parent| !parent.is_init())
+        && let Ok(group) = process::getpgid(parent)
     {
         let _ = process::setpgid(None, Some(group)).and_then(|()| process::setsid());
     }
