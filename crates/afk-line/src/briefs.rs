@@ -39,8 +39,8 @@ pub(crate) fn revision(run: &Run, wishes: &str) -> SessionCommand {
 }
 
 pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
-    let CheckResult { command, exit, excerpt, .. } = failure;
-    let moved = match run.is_checkout_stale && *run.base() != run.spec.base {
+    let (CheckResult { command, excerpt, .. }, exit) = (failure, failure.problem().unwrap_or_default());
+    let moved = match run.was_ejected {
         true => {
             format!("{} has moved, and your checkout now holds your change on its new tip. ", run.spec.target)
         }

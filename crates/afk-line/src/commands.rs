@@ -20,14 +20,17 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
         }
         (RunCommand::Answer { .. }, _) => return refuse("has no open question"),
 
-        (RunCommand::Approve { commit }, Stage::AwaitingApproval { .. }) => match &run.candidate {
-            Some(candidate) if candidate.commit == *commit => Stage::Land { intent: None },
+        (RunCommand::Approve { commit, .. }, Stage::AwaitingApproval { .. }) => match &run.candidate {
+            Some(candidate) if candidate.commit == *commit => Stage::READY,
             _ => return refuse("has changed since you looked"),
         },
         (RunCommand::Reject { reason }, Stage::AwaitingApproval { .. }) => Stage::Cancelled {
             reason: reason.as_ref().map_or("rejected".to_owned(), |reason| format!("rejected: {reason}")),
         },
-        (RunCommand::Revise { text }, Stage::AwaitingApproval { .. }) => {
+        (
+            RunCommand::Revise { text },
+            Stage::AwaitingApproval { .. } | Stage::NeedsAHuman { .. } | Stage::Failed { .. },
+        ) if run.candidate.is_some() && !run.has_unsaved_work && run.intent().is_none() => {
             Stage::Workstation { then: briefs::revision(run, text) }
         }
         (RunCommand::Approve { .. } | RunCommand::Reject { .. } | RunCommand::Revise { .. }, _) => {
@@ -48,7 +51,7 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
                 }
                 Stage::NeedsAHuman { retry, .. } | Stage::Failed { retry, .. } => (**retry).clone(),
                 Stage::WaitingForQuota { .. } => Stage::Build { brief: SessionCommand::Continue },
-                Stage::Land { .. } if has_new_gate => return refuse("is already landing"),
+                Stage::Land { .. } => return refuse("is already landing"),
                 _ if stage.is_working() && (model.is_some() || has_new_gate) => stage.clone(),
                 _ => return refuse("has not stopped in a way that resuming would change"),
             }

@@ -3,8 +3,10 @@
 use std::error::Error;
 
 use afk_protocol::{
-    Branch, Candidate, CheckResult, CommitId, Landing, Proof, SessionCommand, Spend, TreeId, TurnEnd,
+    Branch, Candidate, CheckResult, CommitId, Finding, Gate, Intent, Landing, ProjectSetup, Proof,
+    SessionCommand, Spend, TreeId, TurnEnd,
 };
+use afk_store::Resource;
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
@@ -35,19 +37,29 @@ pub trait Daemon: Send + Sync {
     /// Commits work that was done before the run began.
     async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, Breakdown>;
 
-    /// Runs the gate of the candidate's base on a clean checkout of the candidate.
-    async fn prove(
+    /// The commit that the run's target is at now.
+    async fn tip(&self, run: &Run) -> Result<CommitId, Breakdown>;
+
+    /// The run's commands, as `base` defines those that it was not given.
+    async fn gate(&self, run: &Run, base: &CommitId) -> Result<Gate, Breakdown>;
+
+    /// Reads the change, and runs nothing of it.
+    async fn audit(
         &self,
         run: &Run,
         candidate: &Candidate,
-        stop: &CancellationToken,
-    ) -> Result<Proof, Breakdown>;
+        gate: &Gate,
+        setup: &ProjectSetup,
+    ) -> Result<Audited, Breakdown>;
 
-    /// Applies the candidate to the target's tip.
-    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, Breakdown>;
+    /// Runs a gate on a clean checkout.
+    async fn run_gate(&self, trial: &Trial<'_>, stop: &CancellationToken) -> Result<Proof, Breakdown>;
 
-    /// Moves the target from the candidate's base to the candidate.
-    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, Breakdown>;
+    /// Applies the candidate to another commit.
+    async fn rebase(&self, run: &Run, candidate: &Candidate, onto: &CommitId) -> Result<Rebase, Breakdown>;
+
+    /// Moves the target as intended, if it is still where the intent starts.
+    async fn land(&self, run: &Run, intent: &Intent) -> Result<Landing, Breakdown>;
 
     /// Whether the target has been moved to the commit.
     async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown>;
@@ -58,7 +70,8 @@ pub trait Daemon: Send + Sync {
     /// Gives the user the candidate as a branch of its own.
     async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, Breakdown>;
 
-    /// Removes the run's checkouts. Its candidates stay.
+    /// Frees the run's checkout unless it holds unsaved work, and forgets the environment of a run that has ended.
+    /// Its candidates stay.
     async fn clean_up(&self, run: &Run) -> Result<(), Breakdown>;
 }
 
@@ -84,9 +97,59 @@ pub struct Captured {
 
 #[derive(Clone, Debug)]
 pub enum Rebase {
-    /// The target has not moved.
-    Needless,
     Clean(Candidate),
     /// The candidate holds conflict markers in these paths.
     Conflict(Candidate, Vec<String>),
+}
+
+/// One run of a gate.
+#[derive(Clone)]
+pub struct Trial<'a> {
+    pub commit: &'a CommitId,
+    pub gate: &'a Gate,
+    /// The branch that the checkout is on.
+    pub branch: &'a Branch,
+    /// For each command.
+    pub time_ms: u64,
+    /// Whoever follows these sees the commands live.
+    pub audience: Vec<Resource<'a>>,
+    /// For them, unless it is simply to prove a change.
+    pub purpose: Option<String>,
+    /// The repository's commit hooks judge the commit too.
+    pub runs_hooks: bool,
+    pub keeps_evidence: bool,
+    /// No other gate of the project runs meanwhile.
+    pub is_alone: bool,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(branch: &'a Branch, commit: &'a CommitId, gate: &'a Gate, time_ms: u64) -> Self {
+        let (audience, purpose, runs_hooks, keeps_evidence, is_alone) = Default::default();
+        Self { commit, gate, branch, time_ms, audience, purpose, runs_hooks, keeps_evidence, is_alone }
+    }
+
+    pub(crate) fn of(
+        run: &'a Run,
+        commit: &'a CommitId,
+        gate: &'a Gate,
+        audience: Vec<Resource<'a>>,
+    ) -> Self {
+        Self { audience, ..Self::new(&run.spec.target, commit, gate, run.spec.check_time_ms) }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Audited {
+    pub findings: Vec<Finding>,
+    /// The candidate, with the base's versions of the tests that it changes.
+    pub base_tests: Option<Mixture>,
+    /// The base, with the candidate's new tests.
+    pub new_tests: Option<Mixture>,
+}
+
+#[derive(Debug)]
+pub struct Mixture {
+    pub commit: CommitId,
+    /// The files or tests that were brought over.
+    pub subjects: Vec<String>,
 }

@@ -1,19 +1,23 @@
 //! The line's rules: from a run and the outcome of its step, to the events that follow. Nothing here does I/O.
 
+use std::path::Path;
+
+use afk_protocol::text::some_of;
 use afk_protocol::{
-    Branch, Candidate, CheckResult, Exit, Landing, Proof, RunEvent, SessionCommand, Stage, TurnEnd,
+    Branch, Candidate, CheckResult, Exit, Finding, FindingKind, Inspection, Intent, Landing, Proof, RunEvent,
+    SessionCommand, Stage, TurnEnd,
 };
 
+use crate::proving::{Judged, fail_alike, is_port_clash};
 use crate::{Built, Captured, Rebase, Run, briefs};
 
-pub(crate) const MAX_REPAIRS: u32 = 3;
+const MAX_REPAIRS: u32 = 3;
 const MAX_REDERIVATIONS: u32 = 2;
-const MAX_REBASES: u32 = 10;
+/// Ejections by a check that then passes, and landings that found the branch moved or were cut short.
+const MAX_SETBACKS: u32 = 20;
+const FINDINGS_NAMED: usize = 5;
 
-/// A change to these would define the gate and the sandbox of later runs.
-const OWN_SETTINGS: [&str; 2] = ["afk-dev.config.json", ".afk"];
-
-type Events = Vec<RunEvent>;
+pub(crate) type Events = Vec<RunEvent>;
 
 pub(crate) fn enter(stage: Stage) -> RunEvent {
     RunEvent::Entered { stage }
@@ -31,17 +35,40 @@ pub(crate) fn queued(run: &Run) -> Events {
     vec![enter(Stage::Workstation { then: briefs::task(run) })]
 }
 
-pub(crate) fn handed_in(run: &Run, candidate: Candidate) -> Events {
-    let paths = run.spec.conflicts.clone();
-    if paths.is_empty() {
-        return vec![RunEvent::HandedIn(candidate), enter(Stage::Prove)];
-    }
-    let then = briefs::conflict(&Run { handed_in: Some(candidate.clone()), ..run.clone() }, &paths);
-    vec![
-        RunEvent::HandedIn(candidate.clone()),
-        RunEvent::Conflicted { candidate, paths },
-        enter(Stage::Workstation { then }),
-    ]
+/// The run that it was to follow has ended, and landed nothing.
+pub(crate) fn let_down(other: &Run) -> Events {
+    let reason = format!(
+        "it was to come after run {}, which ended as {}; resuming goes on without that",
+        other.id,
+        other.stage.label()
+    );
+    vec![needs_a_human(reason, Stage::NEW)]
+}
+
+/// `rebase` is the work on the target's tip, if it was done on something else.
+pub(crate) fn handed_in(run: &Run, candidate: Candidate, rebase: Option<Rebase>) -> Events {
+    let holding = Run { handed_in: Some(candidate.clone()), ..run.clone() };
+    let rest = match (rebase, run.spec.conflicts.clone()) {
+        (None, paths) if !paths.is_empty() => misfit(&holding, Rebase::Conflict(candidate.clone(), paths)),
+        (None, _) if candidate.files.is_empty() => misfit(&holding, Rebase::Clean(candidate.clone())),
+        (None, _) => vec![enter(Stage::Prove)],
+        (Some(Rebase::Clean(moved)), _) if !moved.files.is_empty() => {
+            vec![RunEvent::Rebased(moved), enter(Stage::Prove)]
+        }
+        (Some(rebase), _) => misfit(&holding, rebase),
+    };
+    [vec![RunEvent::HandedIn(candidate)], rest].concat()
+}
+
+pub(crate) fn no_agent(run: &Run) -> Events {
+    let problem = match run.current_proof().and_then(Proof::failure) {
+        Some(failure) => format!("`{}` fails", failure.command),
+        None if !run.conflicts.is_empty() => {
+            format!("it conflicts with {} in {}", run.spec.target, some_of(&run.conflicts))
+        }
+        None => "it needs more work".to_owned(),
+    };
+    vec![failed(format!("{problem}, and no model is set up to mend that"), run.stage.clone())]
 }
 
 pub(crate) fn prepared(run: &Run, then: &SessionCommand, failure: Option<CheckResult>) -> Events {
@@ -92,28 +119,53 @@ pub(crate) fn built(run: &Run, built: Built, captured: Captured) -> Events {
     events
 }
 
-pub(crate) fn proved(run: &Run, candidate: &Candidate, proof: Proof) -> Events {
-    let next = match proof.failure() {
-        Some(failure)
-            if is_missing(failure) && run.proof.as_ref().and_then(Proof::failure).is_some_and(is_missing) =>
-        {
-            let reason = format!(
-                "`{}` names a command that is not there; `afk resume` takes --check and --install",
-                failure.command
-            );
-            vec![needs_a_human(reason, Stage::Prove)]
+pub(crate) fn proved(run: &Run, Judged { proof, base, inspection }: Judged) -> Events {
+    let next = match (&proof, proof.as_ref().and_then(Proof::failure)) {
+        (None, _) => {
+            let found = list(inspection.open().filter(|finding| finding.kind == FindingKind::Credential));
+            let way =
+                "Send it back to the agent, or allow that file with `afk init --credential-path PATTERN`.";
+            vec![needs_a_human(format!("the change holds a credential:{found}\n{way}"), Stage::Prove)]
         }
-        Some(failure) => {
-            let problem = format!("`{}` still fails ({})", failure.command, failure.exit);
-            repair(run, briefs::red_gate(run, failure), &problem)
-        }
-        None if proof.is_green() => vec![enter(after_green(run, candidate))],
-        None => vec![needs_a_human(
-            format!("{} no longer defines any checks", run.spec.target),
-            Stage::Land { intent: None },
-        )],
+        (_, Some(failure)) => red(run, failure, base.as_ref()),
+        (Some(proof), None) if proof.is_green() => vec![enter(after_green(run, &inspection))],
+        _ => vec![needs_a_human(format!("{} no longer defines any checks", run.spec.target), Stage::Prove)],
     };
-    [vec![RunEvent::Proved(proof)], next].concat()
+    let seen = [proof.map(RunEvent::Proved), base.map(RunEvent::BaseTried)].into_iter().flatten();
+    seen.chain([RunEvent::Inspected(Box::new(inspection))]).chain(next).collect()
+}
+
+fn red(run: &Run, failure: &CheckResult, base: Option<&Proof>) -> Events {
+    let (command, brief) = (&failure.command, briefs::red_gate(run, failure));
+    let stop = if is_missing(failure) && run.proof.as_ref().and_then(Proof::failure).is_some_and(is_missing) {
+        needs_a_human(
+            format!(
+                "`{command}` names a command that is not there; `afk resume` takes --check and --install"
+            ),
+            Stage::Prove,
+        )
+    } else if is_port_clash(failure) {
+        needs_a_human(
+            format!(
+                "`{command}` finds a port taken, even with no other gate running; free it, or use $AFK_PORT"
+            ),
+            Stage::Prove,
+        )
+    } else if base.and_then(Proof::failure).is_some_and(|on_base| fail_alike(on_base, failure)) {
+        let reason = format!(
+            "the base is red: `{command}` fails in the same way on {} without the change, \
+             and a repair has not mended it",
+            run.spec.target
+        );
+        needs_a_human(reason, Stage::Workstation { then: brief })
+    } else {
+        return repair(
+            run,
+            brief,
+            &format!("`{command}` still fails ({})", failure.problem().unwrap_or_default()),
+        );
+    };
+    vec![stop]
 }
 
 /// The shell's code for a command that it cannot find. If a repair does not mend that, the gate is wrong.
@@ -133,43 +185,39 @@ fn repair(run: &Run, brief: SessionCommand, problem: &str) -> Events {
     vec![RunEvent::Repairing { attempt: run.repairs + 1, of: MAX_REPAIRS }, enter(stage)]
 }
 
-fn after_green(run: &Run, candidate: &Candidate) -> Stage {
-    let is_own_settings = |path: &&str| {
-        let top = path.split('/').next().unwrap_or(path);
-        OWN_SETTINGS.iter().any(|name| top.eq_ignore_ascii_case(name))
+fn after_green(run: &Run, inspection: &Inspection) -> Stage {
+    let reason = match list(inspection.open()) {
+        _ if !run.spec.land || run.approval.is_some() => return Stage::READY,
+        found if !found.is_empty() => {
+            format!("the change is proven, but a person must decide on this:{found}")
+        }
+        _ if run.spec.review => "the change is proven, and you asked to review it".to_owned(),
+        _ => return Stage::READY,
     };
-    let reason = match candidate.files.iter().map(|file| file.path.as_str()).find(is_own_settings) {
-        Some(path) => Some(format!("the change is proven, but it edits afk's own settings ({path})")),
-        None => run.spec.review.then(|| "the change is proven, and you asked to review it".to_owned()),
-    };
-    match reason.filter(|_| run.spec.land && !run.is_approved) {
-        Some(reason) => Stage::AwaitingApproval { reason },
-        None => Stage::Land { intent: None },
+    Stage::AwaitingApproval { reason }
+}
+
+/// The first few, each on a new line.
+fn list<'a>(mut findings: impl Iterator<Item = &'a Finding>) -> String {
+    let named: String =
+        findings.by_ref().take(FINDINGS_NAMED).map(|finding| format!("\n- {finding}")).collect();
+    match findings.count() {
+        0 => named,
+        more => format!("{named}\n- and {more} more, in the proof"),
     }
 }
 
-pub(crate) fn rebased(run: &Run, candidate: &Candidate, rebase: Rebase) -> Events {
+/// The candidate conflicts with the target's tip, or changes nothing there.
+pub(crate) fn misfit(run: &Run, rebase: Rebase) -> Events {
     let target = &run.spec.target;
     match rebase {
-        // The only way to a landing: the tree that would land is the very tree that passed.
-        Rebase::Needless if run.current_proof().is_some_and(Proof::is_green) => {
-            vec![enter(Stage::Land { intent: Some(candidate.commit.clone()) })]
-        }
-        Rebase::Needless => vec![enter(Stage::Prove)],
-        Rebase::Clean(moved) if moved.files.is_empty() => {
+        Rebase::Clean(_) => {
             vec![enter(Stage::Cancelled { reason: format!("{target} already holds this change") })]
         }
-        Rebase::Clean(_) if run.rebases >= MAX_REBASES => {
-            vec![needs_a_human(
-                format!("{target} moved {MAX_REBASES} times while the gate ran"),
-                run.stage.clone(),
-            )]
-        }
-        Rebase::Clean(moved) => vec![RunEvent::Rebased(moved), enter(Stage::Prove)],
         Rebase::Conflict(_, paths) if run.rederivations >= MAX_REDERIVATIONS => {
             vec![needs_a_human(
                 format!("{target} keeps changing the same lines in {}", paths.join(", ")),
-                run.stage.clone(),
+                Stage::READY,
             )]
         }
         Rebase::Conflict(candidate, paths) => {
@@ -179,17 +227,48 @@ pub(crate) fn rebased(run: &Run, candidate: &Candidate, rebase: Rebase) -> Event
     }
 }
 
-pub(crate) fn landed(run: &Run, candidate: &Candidate, landing: Landing) -> Events {
-    let (target, start_over) = (&run.spec.target, Stage::Land { intent: None });
-    vec![match landing {
-        Landing::Landed => enter(Stage::Shipped { commit: candidate.commit.clone() }),
-        Landing::Moved => enter(start_over),
-        Landing::Blocked(reason) => needs_a_human(format!("the change is proven, but {reason}"), start_over),
-        Landing::Stranded(reason) => needs_a_human(
-            format!("{target} has the change, but your files could not follow: {reason}"),
-            run.stage.clone(),
+/// The landing checks fail with only this change on the tip. Its own process proves it there again, with its own
+/// environment, and the agent hears of a failure that comes again.
+pub(crate) fn ejected(run: &Run, candidate: Candidate, proof: Proof) -> Events {
+    let next = match run.setbacks >= MAX_SETBACKS {
+        true => needs_a_human(
+            "the landing checks keep failing, and passing when they run again".to_owned(),
+            Stage::Prove,
         ),
-    }]
+        false => enter(Stage::Prove),
+    };
+    vec![RunEvent::Rebased(candidate), RunEvent::Ejected(proof), next]
+}
+
+pub(crate) fn claimed(intent: Intent) -> Events {
+    vec![enter(Stage::Land { intent: Some(Box::new(intent)) })]
+}
+
+pub(crate) fn landed(run: &Run, intent: &Intent, landing: &Landing) -> Events {
+    let (target, candidate) = (&run.spec.target, &intent.candidate);
+    let touches = |paths: &[String]| {
+        let overlap =
+            |one: &str, other: &str| Path::new(one).starts_with(other) || Path::new(other).starts_with(one);
+        paths.iter().any(|path| candidate.files.iter().any(|file| overlap(&file.path, path)))
+    };
+    match landing {
+        Landing::Landed => {
+            let rebased =
+                (run.candidate.as_ref() != Some(candidate)).then(|| RunEvent::Rebased(candidate.clone()));
+            rebased.into_iter().chain([enter(Stage::Shipped { commit: candidate.commit.clone() })]).collect()
+        }
+        Landing::Blocked { reason, paths } if paths.is_empty() || touches(paths) => {
+            vec![needs_a_human(format!("the change is proven, but {reason}"), Stage::READY)]
+        }
+        Landing::Stranded(reason) => {
+            let reason = format!("{target} has the change, but your files could not follow: {reason}");
+            vec![needs_a_human(reason, run.stage.clone())]
+        }
+        _ if run.setbacks >= MAX_SETBACKS => {
+            vec![needs_a_human(format!("{target} keeps moving while the landing checks run"), Stage::READY)]
+        }
+        Landing::Moved | Landing::Blocked { .. } => vec![enter(Stage::READY)],
+    }
 }
 
 pub(crate) fn published(candidate: &Candidate, branch: Branch) -> Events {

@@ -5,18 +5,25 @@
 //! every step is safe to take again.
 
 mod briefs;
+mod census;
 mod commands;
 mod coordinator;
 mod daemon;
 mod decide;
+mod lander;
+mod mail;
 mod message;
+mod proving;
+mod queueing;
 mod report;
 mod run;
+mod steps;
 #[cfg(test)]
 mod tests;
 
 pub use commands::{Refusal, accept};
 pub use coordinator::Coordinator;
-pub use daemon::{Breakdown, Built, Captured, Daemon, Rebase, Saving};
-pub use report::Report;
-pub use run::Run;
+pub use daemon::{Audited, Breakdown, Built, Captured, Daemon, Mixture, Rebase, Saving, Trial};
+pub use queueing::Due;
+pub use report::{Move, ProofOfWork, Report};
+pub use run::{Approval, Run};

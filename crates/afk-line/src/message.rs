@@ -15,6 +15,9 @@ pub(crate) fn for_commit(run: &Run, summary: &str) -> String {
         Attribution::CoAuthor => format!("Afk-Run: {}\nCo-authored-by: {name} <{email}>", run.id),
         Attribution::None => String::new(),
     };
+    if let Some(given) = &run.spec.message {
+        return with_trailer(given, &trailer);
+    }
     let lines = plain_lines(summary);
     let (subject, body) = match (lines.split_first().filter(|(first, _)| is_subject(first)), &run.candidate) {
         (Some((first, rest)), _) => (tidy(first), rest.to_vec()),
@@ -42,6 +45,21 @@ pub(crate) fn for_commit(run: &Run, summary: &str) -> String {
         + "\n"
 }
 
+/// A message that was written by hand stays as it is. Git reads trailers from the last paragraph only.
+fn with_trailer(message: &str, trailer: &str) -> String {
+    let kept: Vec<&str> = message.lines().filter(|line| !names_a_run(line)).collect();
+    let message = kept.join("\n");
+    let is_trailer = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
+    let has_trailers =
+        message.trim_end().rsplit_once("\n\n").is_some_and(|(_, last)| last.lines().all(is_trailer));
+    let gap = if has_trailers { "\n" } else { "\n\n" };
+    format!("{}{gap}{trailer}", message.trim_end()).trim_end().to_owned() + "\n"
+}
+
+fn names_a_run(line: &str) -> bool {
+    line.to_lowercase().starts_with("afk-run:")
+}
+
 /// The task of a run whose work is done is the message that the user gave it.
 pub(crate) fn for_handed_in(run: &Run) -> String {
     let task = &run.spec.task;
@@ -51,7 +69,7 @@ pub(crate) fn for_handed_in(run: &Run) -> String {
 /// Without control characters, code fences, leading blank lines, or a trailer that would name another run.
 fn plain_lines(text: &str) -> Vec<String> {
     let lines = text.lines().map(|line| line.trim_end().replace(|c: char| c.is_control() && c != '\t', ""));
-    let kept = lines.filter(|line| !line.starts_with("```") && !line.to_lowercase().starts_with("afk-run:"));
+    let kept = lines.filter(|line| !line.starts_with("```") && !names_a_run(line));
     kept.skip_while(|line| line.is_empty()).collect()
 }
 

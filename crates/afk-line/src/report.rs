@@ -1,13 +1,14 @@
 //! A run as programs see it, on the command line and in the API alike.
 
 use afk_protocol::{
-    Branch, CheckResult, CommitId, Exit, FileChange, ProjectId, RunId, SessionId, Stage, Usage,
+    Branch, CheckResult, CommitId, Exit, FileChange, Probe, ProjectId, Proof, RunId, SessionId, Source,
+    Stage, TestCounts, Usage, Weighed,
 };
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Run;
+use crate::{Approval, Run};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -22,22 +23,30 @@ pub struct Report {
     /// Why it waits or stopped.
     pub reason: Option<String>,
     pub question: Option<String>,
-    /// A process is driving it. One at work with none was interrupted.
+    /// A process is driving it.
     pub active: bool,
+    /// It is at work, and no process is: only resuming moves it on.
+    pub interrupted: bool,
+    /// When a spent quota is renewed, and the run goes on by itself.
+    #[schemars(with = "Option<String>")]
+    pub resets_at: Option<Timestamp>,
+    pub source: Source,
     pub task: String,
     pub project: String,
     pub project_id: ProjectId,
     pub target: Branch,
+    pub remote: Option<String>,
     pub base: CommitId,
     pub candidate: Option<CommitId>,
     /// The candidate's commit message.
     pub message: Option<String>,
     pub files: Vec<FileChange>,
-    /// The gate's verdicts on exactly the candidate.
+    /// The gate's verdicts on the candidate.
     pub checks: Vec<Verdict>,
+    pub findings: Vec<Weighed>,
     pub repairs: u32,
     pub session_id: SessionId,
-    pub model: String,
+    pub model: Option<String>,
     pub steps: u64,
     pub usage: Usage,
     pub cost_usd: Option<f64>,
@@ -57,6 +66,7 @@ pub struct Verdict {
     passed: bool,
     exit: Exit,
     duration_ms: u64,
+    tests: Option<TestCounts>,
 }
 
 impl Report {
@@ -70,28 +80,38 @@ impl Report {
         .unzip();
         let verdict = |result: &CheckResult| Verdict {
             command: result.command.clone(),
-            passed: result.exit.is_success(),
+            passed: result.has_passed(),
             exit: result.exit,
             duration_ms: result.duration_ms,
+            tests: result.tests.clone(),
         };
-        let reason = run.stage.reason().map(str::to_owned);
+        let (state, reason) = run.state();
+        let resets_at = match run.stage {
+            Stage::WaitingForQuota { resets_at, .. } => resets_at,
+            _ => None,
+        };
         Self {
             run_id: run.id.clone(),
-            state: run.stage.name(),
+            state,
             commit,
             branch,
             question: reason.clone().filter(|_| matches!(run.stage, Stage::WaitingForYou { .. })),
             reason,
             active: is_active,
+            interrupted: run.is_interrupted(is_active),
+            resets_at,
+            source: run.spec.source.clone(),
             task: run.spec.task.clone(),
             project: run.spec.root.display().to_string(),
             project_id: ProjectId::of(&run.spec.root),
             target: run.spec.target.clone(),
+            remote: run.spec.remote.clone(),
             base: run.base().clone(),
             candidate: candidate.map(|candidate| candidate.commit.clone()),
             message: candidate.map(|candidate| candidate.message.clone()),
             files: candidate.map(|candidate| candidate.files.clone()).unwrap_or_default(),
             checks: run.current_proof().iter().flat_map(|proof| proof.results()).map(verdict).collect(),
+            findings: run.inspection.iter().flat_map(|inspection| inspection.findings.clone()).collect(),
             repairs: run.repairs,
             session_id: run.spec.session.clone(),
             model: run.model.clone(),
@@ -102,6 +122,54 @@ impl Report {
             created_at: run.created_at,
             updated_at: run.updated_at,
             seq: run.seq,
+        }
+    }
+}
+
+/// A run with all that speaks for its change.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ProofOfWork {
+    #[serde(flatten)]
+    pub run: Report,
+    /// The whole gate, on the change by itself.
+    pub gate: Option<Proof>,
+    /// The base's versions of the test files that it changes, run against it.
+    pub base_tests: Option<Probe>,
+    /// Its new tests, run on the base. They should fail there.
+    pub new_tests: Option<Probe>,
+    pub approval: Option<Approval>,
+    pub landing: Option<Move>,
+}
+
+/// How the target came to hold the change.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Landing")]
+pub struct Move {
+    pub from: CommitId,
+    pub to: CommitId,
+    /// The runs that landed together, in order.
+    pub batch: Vec<RunId>,
+    /// The landing checks on `to`. Absent if that is the very tree that passed the whole gate.
+    pub proof: Option<Proof>,
+}
+
+impl ProofOfWork {
+    pub fn of(run: &Run, is_active: bool) -> Self {
+        let inspection = run.inspection.clone().unwrap_or_default();
+        let landed = run.intents.last().filter(|_| matches!(run.stage, Stage::Shipped { .. })).cloned();
+        Self {
+            run: Report::of(run, is_active),
+            gate: run.current_proof().cloned(),
+            base_tests: inspection.base_tests,
+            new_tests: inspection.new_tests,
+            approval: run.approval.clone(),
+            landing: landed.map(|intent| Move {
+                from: intent.from,
+                to: intent.to,
+                batch: intent.batch,
+                proof: intent.proof,
+            }),
         }
     }
 }

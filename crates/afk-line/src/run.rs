@@ -1,10 +1,26 @@
 //! What a run's events add up to.
 
+use std::time::Duration;
+
+use afk_protocol::text::some_of;
 use afk_protocol::{
-    Candidate, CommitId, Gate, Limits, Proof, Record, RunCommand, RunEvent, RunId, RunSpec, Spend, Stage,
+    Candidate, CommitId, Gate, Inspection, Intent, Limits, Proof, Record, RunCommand, RunEvent, RunId,
+    RunSpec, Spend, Stage,
 };
 use afk_store::{Resource, Store, StoreError};
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const TIME_TO_PARK: Duration = Duration::from_hours(24);
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Approval {
+    pub by: String,
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    pub commit: CommitId,
+}
 
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -12,26 +28,36 @@ pub struct Run {
     pub spec: RunSpec,
     pub stage: Stage,
     /// These two start as the spec has them, and a person may change them on resuming.
-    pub model: String,
+    pub model: Option<String>,
     pub gate: Gate,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    /// Time spent in the working stages.
+    /// Time spent in the working stages after the queue.
     pub time_ms: u64,
     pub spend: Spend,
     pub candidate: Option<Candidate>,
-    /// The first candidate, if that was made from the user's working files.
+    /// The first candidate, if the work was done before the run began.
     pub handed_in: Option<Candidate>,
     /// The latest, which may be for an earlier candidate.
     pub proof: Option<Proof>,
+    /// That proof is of the candidate's own patch, which may have been rebased since.
+    pub(crate) proof_stands: bool,
+    /// That proof is the lander's.
+    pub(crate) was_ejected: bool,
+    /// Of the candidate's patch.
+    pub inspection: Option<Inspection>,
+    /// Every landing that was begun. Once the run has shipped, the last is the one that did it.
+    pub intents: Vec<Intent>,
     /// Paths of the candidate that may still hold conflict markers.
     pub conflicts: Vec<String>,
     /// These three count from the last time that a person resumed the run.
     pub repairs: u32,
-    pub(crate) rebases: u32,
+    pub(crate) setbacks: u32,
     pub(crate) rederivations: u32,
     /// Approval is for a patch: it survives a clean rebase, and no other change.
-    pub(crate) is_approved: bool,
+    pub approval: Option<Approval>,
+    /// A person has resumed it after a run that it was to follow had landed nothing.
+    pub(crate) goes_on_regardless: bool,
     /// The agent's checkout may hold work that is in no candidate.
     pub has_unsaved_work: bool,
     /// The candidate has moved to a base that the agent's checkout is not on.
@@ -53,7 +79,7 @@ impl Run {
     pub(crate) fn replay(run: &mut Option<Self>, id: &RunId, record: Record<RunEvent>) {
         match (run.as_mut(), record.event) {
             (Some(run), event) => run.apply(Record { seq: record.seq, at: record.at, event }),
-            (None, RunEvent::Submitted(spec)) => *run = Some(Self::new(id.clone(), spec, record.at)),
+            (None, RunEvent::Submitted(spec)) => *run = Some(Self::new(id.clone(), *spec, record.at)),
             (None, _) => {}
         }
     }
@@ -64,7 +90,7 @@ impl Run {
             model: spec.model.clone(),
             gate: spec.gate.clone(),
             spec,
-            stage: Stage::Queued,
+            stage: Stage::NEW,
             created_at: at,
             updated_at: at,
             time_ms: 0,
@@ -72,11 +98,16 @@ impl Run {
             candidate: None,
             handed_in: None,
             proof: None,
+            proof_stands: false,
+            was_ejected: false,
+            inspection: None,
+            intents: Vec::new(),
             conflicts: Vec::new(),
             repairs: 0,
-            rebases: 0,
+            setbacks: 0,
             rederivations: 0,
-            is_approved: false,
+            approval: None,
+            goes_on_regardless: false,
             has_unsaved_work: false,
             is_checkout_stale: false,
             seq: 1,
@@ -85,63 +116,95 @@ impl Run {
     }
 
     pub(crate) fn apply(&mut self, record: Record<RunEvent>) {
-        if self.stage.is_working() && record.event != RunEvent::TakenUp {
+        let is_queued = matches!(self.stage, Stage::Queued { .. });
+        if self.stage.is_working() && !is_queued && record.event != RunEvent::TakenUp {
             self.time_ms += record.at.duration_since(self.updated_at).as_millis().max(0) as u64;
         }
         (self.seq, self.updated_at) = (record.seq, record.at);
 
         match record.event {
-            RunEvent::Entered { stage } => {
-                match stage {
-                    Stage::Workstation { .. } => {
-                        (self.has_unsaved_work, self.is_checkout_stale) = (false, false)
-                    }
-                    Stage::Build { .. } => self.has_unsaved_work = true,
-                    Stage::Prove => self.conflicts.clear(),
-                    _ => {}
-                }
-                self.stage = stage;
-            }
+            RunEvent::Entered { stage } => self.enter(stage),
+            RunEvent::Based { base } => self.spec.base = base,
             RunEvent::Spent(spend) => self.spend = spend,
             RunEvent::Captured(candidate) => {
-                (self.candidate, self.is_approved, self.has_unsaved_work) = (Some(candidate), false, false);
+                self.replace(candidate);
+                self.has_unsaved_work = false;
             }
             RunEvent::HandedIn(candidate) => {
-                (self.candidate, self.handed_in) = (Some(candidate.clone()), Some(candidate));
-                self.is_checkout_stale = true;
+                (self.handed_in, self.is_checkout_stale) = (Some(candidate.clone()), true);
+                self.replace(candidate);
             }
-            RunEvent::Proved(proof) => self.proof = Some(proof),
+            RunEvent::Proved(proof) => {
+                (self.proof, self.proof_stands, self.was_ejected) = (Some(proof), true, false)
+            }
+            RunEvent::Ejected(proof) => {
+                (self.proof, self.proof_stands, self.was_ejected) = (Some(proof), true, true);
+                self.setbacks += 1;
+            }
+            RunEvent::Inspected(inspection) => self.inspection = Some(*inspection),
             RunEvent::Repairing { attempt, .. } => self.repairs = attempt,
             RunEvent::Rebased(candidate) => {
-                (self.candidate, self.is_checkout_stale) = (Some(candidate), true);
-                self.rebases += 1;
+                (self.candidate, self.is_checkout_stale) = (Some(candidate), true)
             }
             RunEvent::Conflicted { candidate, paths } => {
-                (self.candidate, self.conflicts) = (Some(candidate), paths);
-                (self.is_approved, self.is_checkout_stale) = (false, true);
+                self.replace(candidate);
+                (self.conflicts, self.is_checkout_stale) = (paths, true);
                 self.rederivations += 1;
             }
-            RunEvent::Commanded { command: RunCommand::Approve { .. } } => self.is_approved = true,
+            RunEvent::Commanded { command: RunCommand::Approve { commit, by } } => {
+                self.approval = Some(Approval { by, at: record.at, commit });
+            }
             RunEvent::Commanded { command: RunCommand::Revise { .. } } => self.start_counting_again(),
             RunEvent::Commanded { command: RunCommand::Resume { model, gate } } => {
                 self.start_counting_again();
-                self.model = model.unwrap_or_else(|| self.model.clone());
+                self.model = model.or(self.model.take());
+                self.goes_on_regardless =
+                    matches!(&self.stage, Stage::NeedsAHuman { retry, .. } if **retry == Stage::NEW);
                 if gate != Gate::default() {
-                    (self.gate, self.proof) = (gate.or(self.gate.clone()), None);
+                    (self.gate, self.proof, self.approval) = (gate.or(self.gate.clone()), None, None);
                 }
             }
-            RunEvent::Submitted(_) | RunEvent::TakenUp | RunEvent::Commanded { .. } => {}
+            RunEvent::Submitted(_)
+            | RunEvent::TakenUp
+            | RunEvent::BaseTried(_)
+            | RunEvent::Commanded { .. } => {}
         }
     }
 
+    fn enter(&mut self, stage: Stage) {
+        match &stage {
+            Stage::Workstation { .. } => (self.has_unsaved_work, self.is_checkout_stale) = (false, false),
+            Stage::Build { .. } => self.has_unsaved_work = true,
+            Stage::Queued { after: Some(_), .. } => self.goes_on_regardless = false,
+            Stage::Prove => self.conflicts.clear(),
+            Stage::Land { intent: Some(intent) } => {
+                self.intents.retain(|earlier| earlier.to != intent.to);
+                self.intents.push((**intent).clone());
+            }
+            Stage::Land { intent: None } => {
+                self.setbacks += u32::from(self.intent().is_some());
+                self.is_checkout_stale = true;
+            }
+            _ => {}
+        }
+        self.stage = stage;
+    }
+
+    /// Takes a candidate with another patch, of which nothing is known yet.
+    fn replace(&mut self, candidate: Candidate) {
+        self.proof_stands = self.proof.as_ref().is_some_and(|proof| proof.tree == candidate.tree);
+        (self.candidate, self.approval, self.inspection, self.was_ejected) =
+            (Some(candidate), None, None, false);
+    }
+
     fn start_counting_again(&mut self) {
-        (self.repairs, self.rebases, self.rederivations, self.spend_at_resume) = (0, 0, 0, self.spend);
+        (self.repairs, self.setbacks, self.rederivations, self.spend_at_resume) = (0, 0, 0, self.spend);
     }
 
     /// Brings the figures up to this moment. `spend` is the session's, which runs ahead during a turn.
     pub fn observe(&mut self, is_active: bool, spend: Option<Spend>) {
         self.spend = spend.unwrap_or(self.spend);
-        if is_active {
+        if is_active && !matches!(self.stage, Stage::Queued { .. }) {
             self.time_ms += Timestamp::now().duration_since(self.updated_at).as_millis().max(0) as u64;
         }
     }
@@ -156,14 +219,40 @@ impl Run {
         self.spec.limits.after(&self.spend_at_resume)
     }
 
-    /// The commit that the target may already have been moved to.
-    pub(crate) fn intent(&self) -> Option<&CommitId> {
+    /// The stage's name and why the run is there, with what the stage alone does not tell.
+    pub fn state(&self) -> (&'static str, Option<String>) {
+        let (target, reason) = (&self.spec.target, self.stage.reason().map(str::to_owned));
+        match self.stage {
+            Stage::WaitingForYou { .. } if self.updated_at + TIME_TO_PARK <= Timestamp::now() => {
+                ("parked", reason)
+            }
+            Stage::Workstation { .. } | Stage::Build { .. } if !self.conflicts.is_empty() => {
+                let paths = some_of(&self.conflicts);
+                (
+                    "base_moved",
+                    Some(format!("{target} has changed the same lines, so the agent is merging {paths}")),
+                )
+            }
+            Stage::Land { intent: None } if self.spec.land => {
+                ("land", Some("it is in the merge queue".to_owned()))
+            }
+            _ => (self.stage.name(), reason),
+        }
+    }
+
+    /// Whether it is in the middle of work that no process is doing.
+    pub fn is_interrupted(&self, is_active: bool) -> bool {
+        !is_active && self.stage.is_working() && !matches!(self.stage, Stage::Queued { after: Some(_), .. })
+    }
+
+    /// The move that the target may already have made.
+    pub(crate) fn intent(&self) -> Option<&Intent> {
         let stage = match &self.stage {
             Stage::NeedsAHuman { retry, .. } => retry,
             stage => stage,
         };
         match stage {
-            Stage::Land { intent } => intent.as_ref(),
+            Stage::Land { intent } => intent.as_deref(),
             _ => None,
         }
     }
@@ -173,10 +262,8 @@ impl Run {
         crate::message::for_commit(self, "")
     }
 
-    /// The proof, if it is for exactly the candidate's tree.
+    /// The proof, if it is of the candidate's patch.
     pub fn current_proof(&self) -> Option<&Proof> {
-        self.proof
-            .as_ref()
-            .filter(|proof| self.candidate.as_ref().is_some_and(|candidate| candidate.tree == proof.tree))
+        self.proof.as_ref().filter(|_| self.proof_stands)
     }
 }

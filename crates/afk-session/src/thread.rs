@@ -75,6 +75,12 @@ impl Thread {
             }
             SessionEvent::UserMessage(message) => self.hear(message, blobs),
             SessionEvent::Note { text } => self.held.push(note(&text)),
+            SessionEvent::Moved { workspace } => {
+                self.held.push(note(&format!(
+                    "Your checkout is now {}, and the old one is gone.",
+                    workspace.display()
+                )));
+            }
             SessionEvent::Briefed { permissions } => {
                 self.held.push(note(&format!("The permissions have changed. {permissions}")));
                 self.briefing = Some(permissions);

@@ -1,4 +1,4 @@
--- Times are milliseconds since the Unix epoch. A stream is `session/ID` or `run/ID`.
+-- Times are milliseconds since the Unix epoch. A stream is `session/ID`, `run/ID` or `lander/PROJECT`.
 
 CREATE TABLE events (
     stream TEXT NOT NULL,
@@ -76,7 +76,7 @@ CREATE TABLE spending (
     PRIMARY KEY (hour, project)
 );
 
--- The streams that the hub's process works on, and takes up again when it next starts.
+-- The streams that the hub or the background host works on, and takes up again when it next starts.
 CREATE TABLE hosted (
     stream TEXT PRIMARY KEY
 );

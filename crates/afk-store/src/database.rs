@@ -13,16 +13,17 @@ use crate::presence::Presence;
 use crate::{Blobs, StoreError};
 
 /// Each runs once, in order, as it is written for SQLite or for PostgreSQL. A released one is never edited.
-const MIGRATIONS: [[&str; 2]; 3] = [
+const MIGRATIONS: [[&str; 2]; 4] = [
     [include_str!("../migrations/001_logs.sql"); 2],
     [
         include_str!("../migrations/002_search.sqlite.sql"),
         include_str!("../migrations/002_search.postgres.sql"),
     ],
     [include_str!("../migrations/003_hub.sql"); 2],
+    [include_str!("../migrations/004_line.sql"); 2],
 ];
 
-/// `NORMAL` survives the death of any process; [`Durability::Synced`](crate::Durability) also survives the
+/// `NORMAL` survives the death of any process; [`Log::append_synced`](crate::Log::append_synced) also survives the
 /// machine's. The WAL is kept short because the first process to open the store reads all of it.
 const SQLITE_PRAGMAS: &str = "
     PRAGMA busy_timeout = 60000;

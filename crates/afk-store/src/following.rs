@@ -77,6 +77,9 @@ impl Live {
             News::Live(Progress::TextDelta { text }) => self.text += &text,
             News::Live(Progress::ReasoningDelta { text }) => self.reasoning += &text,
             News::Live(Progress::OutputTail { text }) => activity.output = text,
+            News::Live(Progress::GateStarted { purpose }) => {
+                *activity = Activity { purpose: Some(purpose), ..Activity::default() };
+            }
             News::Live(Progress::CheckStarted { command }) => activity.check = Some(command),
             News::Live(Progress::CheckEnded { result }) => {
                 (activity.output, activity.check) = Default::default();

@@ -24,6 +24,19 @@ impl Store {
         Ok(any.bind(of.name()).fetch_optional(&self.pool).await?.is_some())
     }
 
+    /// The commands that wait, oldest first. Anyone may look.
+    pub async fn mail<C: DeserializeOwned>(&self, of: Resource<'_>) -> Result<Vec<Posted<C>>, StoreError> {
+        self.mail_of(&of.name()).await
+    }
+
+    async fn mail_of<C: DeserializeOwned>(&self, stream: &str) -> Result<Vec<Posted<C>>, StoreError> {
+        let select = sqlx::query_as("SELECT id, body FROM inbox WHERE stream = $1 ORDER BY at, id");
+        let parse = |(id, body): (String, String)| {
+            Ok(Posted { id, command: serde_json::from_str(&body).map_err(StoreError::format(stream))? })
+        };
+        select.bind(stream).fetch_all(&self.pool).await?.into_iter().map(parse).collect()
+    }
+
     /// Stores the command and wakes the owner, if there is one.
     pub async fn post(&self, to: Resource<'_>, command: &impl Serialize) -> Result<(), StoreError> {
         let stream = to.name();
@@ -46,16 +59,7 @@ impl Store {
 impl<E> Log<E> {
     /// The commands that wait, oldest first.
     pub async fn inbox<C: DeserializeOwned>(&self) -> Result<Vec<Posted<C>>, StoreError> {
-        let stream = &self.lease.name;
-        let rows: Vec<(String, String)> =
-            sqlx::query_as("SELECT id, body FROM inbox WHERE stream = $1 ORDER BY at, id")
-                .bind(stream)
-                .fetch_all(&self.lease.store.pool)
-                .await?;
-        let parse = |(id, body): (String, String)| {
-            Ok(Posted { id, command: serde_json::from_str(&body).map_err(StoreError::format(stream))? })
-        };
-        rows.into_iter().map(parse).collect()
+        self.lease.store.mail_of(&self.lease.name).await
     }
 
     /// Takes a command out of the inbox.

@@ -24,8 +24,18 @@ pub enum Resource<'a> {
     Lander(&'a ProjectId),
     /// The right to fetch into a project's mirror.
     Mirror(&'a ProjectId),
-    /// The right to serve the console, send notices and take up hosted work.
+    /// The right to give one of the pool's checkouts to a run, or to remove one.
+    Pool,
+    /// The use of that checkout by a gate.
+    Checkout(u32),
+    /// The right to keep every other gate of a project waiting.
+    Solitude(&'a ProjectId),
+    /// One of the places in which a run may work.
+    Slot(u32),
+    /// The right to serve the console.
     Hub,
+    /// The right to be the one process that does pending work in the background.
+    Background,
 }
 
 impl Resource<'_> {
@@ -35,6 +45,11 @@ impl Resource<'_> {
             Self::Run(id) => format!("run/{id}"),
             Self::Lander(id) => format!("lander/{id}"),
             Self::Mirror(id) => format!("mirror/{id}"),
+            Self::Pool => "pool".to_owned(),
+            Self::Checkout(number) => format!("checkout/{number}"),
+            Self::Solitude(id) => format!("solitude/{id}"),
+            Self::Slot(number) => format!("slot/{number}"),
+            Self::Background => "background".to_owned(),
             Self::Hub => "hub".to_owned(),
         }
     }
@@ -54,8 +69,10 @@ impl Lease {
     }
 
     pub async fn release(mut self) -> Result<(), StoreError> {
+        self.store.release(&self.name, self.fence).await?;
+        // Only now, since a caller may give up half way.
         self.is_released = true;
-        self.store.release(&self.name, self.fence).await
+        Ok(())
     }
 }
 

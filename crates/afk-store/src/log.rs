@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{AnyExecutor, AssertSqlSafe};
 
-use crate::database::{now_ms, timestamp};
+use crate::database::{Engine, now_ms, timestamp};
 use crate::{Lease, News, Resource, Store, StoreError};
 
 pub(crate) const PAGE_SIZE: usize = 128;
@@ -45,6 +45,19 @@ impl<E: Serialize + DeserializeOwned> Log<E> {
         self.last_seq = record.seq;
         self.lease.announce(&news);
         Ok(record)
+    }
+
+    /// For the intent of an effect outside the store: it and all that was stored before also survive the loss of power.
+    pub async fn append_synced(&mut self, event: E) -> Result<(), StoreError> {
+        if self.lease.store.engine == Engine::Postgres {
+            return self.append(event).await.map(drop);
+        }
+        let mut connection = self.lease.store.pool.acquire().await?;
+        sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
+        let inserted = self.insert(&mut *connection, self.last_seq + 1, event).await;
+        sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut *connection).await?;
+        self.last_seq = inserted?.0.seq;
+        Ok(())
     }
 
     pub async fn close(self) -> Result<(), StoreError> {

@@ -1,20 +1,11 @@
 //! Recording and finding runs. This table belongs to the coordinator.
 
-use afk_protocol::{ProjectId, Record, RunCommand, RunEvent, RunId};
+use afk_protocol::{ProjectId, Record, RunEvent, RunId, Source};
 use jiff::Timestamp;
 use sqlx::{AnyConnection, Connection};
 
-use crate::database::Engine;
 use crate::select::Select;
 use crate::{Cursor, Log, Posted, Store, StoreError, Tally};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Durability {
-    /// Survives the death of any process.
-    Written,
-    /// Also survives the loss of power. For the intent of an effect outside the store.
-    Synced,
-}
 
 #[derive(Clone, Copy, Default)]
 pub struct RunFilter<'a> {
@@ -28,21 +19,14 @@ pub struct RunFilter<'a> {
 
 impl Log<RunEvent> {
     /// Stores all of the events or none, and with them takes the command that caused them out of the inbox.
-    pub async fn commit(
+    pub async fn commit<C>(
         &mut self,
         run: &RunId,
         events: Vec<RunEvent>,
-        cause: Option<&Posted<RunCommand>>,
-        durability: Durability,
+        cause: Option<&Posted<C>>,
     ) -> Result<Vec<Record<RunEvent>>, StoreError> {
         let store = &self.lease.store;
         let mut connection = store.pool.acquire().await?;
-        // PostgreSQL syncs every commit.
-        let must_sync = durability == Durability::Synced && store.engine == Engine::Sqlite;
-        if must_sync {
-            sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
-        }
-
         let mut transaction = connection.begin_with(store.begin_statement()).await?;
         let (mut records, mut news) = (Vec::new(), Vec::new());
         for (seq, event) in (self.last_seq + 1..).zip(events) {
@@ -59,9 +43,6 @@ impl Log<RunEvent> {
         self.last_seq += records.len() as u64;
         news.iter().for_each(|stored| self.lease.announce(stored));
 
-        if must_sync {
-            sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut *connection).await?;
-        }
         Ok(records)
     }
 }
@@ -84,7 +65,14 @@ async fn index(
         }
         _ => return Ok(()),
     };
-    query.execute(connection).await?;
+    query.execute(&mut *connection).await?;
+    if let RunEvent::Submitted(spec) = &record.event
+        && let Source::Issue { number } = spec.source
+    {
+        let link = sqlx::query("UPDATE issues SET run = $1 WHERE project = $2 AND number = $3");
+        let link = link.bind(run.as_str()).bind(ProjectId::of(&spec.root).to_string());
+        link.bind(i64::from(number)).execute(connection).await?;
+    }
     Ok(())
 }
 
@@ -93,6 +81,14 @@ impl Store {
     pub async fn runs(&self, filter: RunFilter<'_>, most: u32) -> Result<Vec<RunId>, StoreError> {
         let rest = format!("ORDER BY created_at DESC, id DESC LIMIT {most}");
         let ids: Vec<(String,)> = filter.select().fetch(self, "id FROM runs", &rest).await?;
+        Ok(ids.into_iter().map(|(id,)| RunId::new(id)).collect())
+    }
+
+    /// A project's merge queue, in the order that its runs entered it.
+    pub async fn landing_runs(&self, project: &ProjectId) -> Result<Vec<RunId>, StoreError> {
+        let filter = RunFilter { project: Some(project), states: &["land"], ..RunFilter::default() };
+        let ids: Vec<(String,)> =
+            filter.select().fetch(self, "id FROM runs", "ORDER BY entered_at, id").await?;
         Ok(ids.into_iter().map(|(id,)| RunId::new(id)).collect())
     }
 

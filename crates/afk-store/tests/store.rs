@@ -4,8 +4,8 @@
 
 use afk_protocol::*;
 use afk_store::{
-    Access, Caller, CallerKind, Cursor, Doing, Durability, Lease, Log, Receipt, Resource, RunFilter,
-    SessionEntry, SessionFilter, Shelf, Store, StoreError, Stretch, Unlisted,
+    Access, Caller, CallerKind, Cursor, Doing, Lease, Log, Receipt, Resource, RunFilter, SessionEntry,
+    SessionFilter, Shelf, Store, StoreError, Stretch, Unlisted,
 };
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
@@ -69,26 +69,7 @@ fn note(text: &str) -> SessionEvent {
 }
 
 fn submitted(root: &str) -> RunEvent {
-    RunEvent::Submitted(RunSpec {
-        task: "Fix it".into(),
-        root: root.into(),
-        attachments: Vec::new(),
-        effort: None,
-        attribution: Attribution::Trailer,
-        folder: None,
-        target: Branch::new("main"),
-        base: CommitId::new("base"),
-        gate: Gate::default(),
-        work: None,
-        conflicts: Vec::new(),
-        land: true,
-        review: false,
-        author: Identity { name: "A".into(), email: "a@example.com".into() },
-        session: SessionId::random(),
-        model: "test/model".into(),
-        limits: Limits { steps: 1, tokens: 1, time_ms: 1 },
-        check_time_ms: 1,
-    })
+    RunEvent::Submitted(Box::new(afk_testkit::run_spec(root)))
 }
 
 #[tokio::test]
@@ -165,14 +146,12 @@ async fn a_command_wakes_the_owner_and_stays_until_its_events_are_stored() {
 
     let waiting = log.wait_for(|command: &RunCommand| *command == RunCommand::Cancel);
     tokio::try_join!(waiting, sender.post(Resource::Run(&id), &RunCommand::Cancel)).unwrap();
-    let posted = log.inbox().await.unwrap().remove(0);
+    let posted = log.inbox::<RunCommand>().await.unwrap().remove(0);
 
     // The second event breaks a constraint, which must take the first with it and leave the command.
-    log.commit(&id, vec![submitted("/a"), submitted("/a")], Some(&posted), Durability::Written)
-        .await
-        .unwrap_err();
+    log.commit(&id, vec![submitted("/a"), submitted("/a")], Some(&posted)).await.unwrap_err();
     assert_eq!(log.inbox::<RunCommand>().await.unwrap().len(), 1);
-    let records = log.commit(&id, vec![submitted("/a")], Some(&posted), Durability::Synced).await.unwrap();
+    let records = log.commit(&id, vec![submitted("/a")], Some(&posted)).await.unwrap();
     assert_eq!((records[0].seq, log.inbox::<RunCommand>().await.unwrap().len()), (1, 0));
 }
 
@@ -195,11 +174,7 @@ async fn runs_and_sessions_are_found_by_project_and_by_the_start_of_their_id() {
     let store = store.open().await;
     let (project, ids) = (ProjectId::of("/a".as_ref()), ["aa1", "aa2", "b9z"].map(RunId::new));
     for (id, root) in ids.iter().zip(["/a", "/b", "/b"]) {
-        log_of(&store, Resource::Run(id))
-            .await
-            .commit(id, vec![submitted(root)], None, Durability::Written)
-            .await
-            .unwrap();
+        log_of(&store, Resource::Run(id)).await.commit::<()>(id, vec![submitted(root)], None).await.unwrap();
     }
 
     assert_eq!(
@@ -411,4 +386,35 @@ async fn a_follower_gets_each_event_once_whatever_its_size_and_whenever_it_reads
             }
         }
     }
+}
+
+#[tokio::test]
+async fn an_issues_number_is_never_used_again_and_its_row_follows_its_run() {
+    let database = Database::new().await;
+    let (store, project, id) = (database.open().await, ProjectId::of("/a".as_ref()), RunId::random());
+    let (one, two) =
+        tokio::join!(store.add_issue(&project, "One", "A"), store.add_issue(&project, "Two", "A"));
+    assert_eq!(one.unwrap().number + two.unwrap().number, 3);
+    assert!(
+        store.remove_issue(&project, 2).await.unwrap() && !store.remove_issue(&project, 2).await.unwrap()
+    );
+    assert_eq!(store.add_issue(&project, "Three", "B").await.unwrap().number, 3);
+
+    let spec = RunSpec { source: Source::Issue { number: 3 }, ..afk_testkit::run_spec("/a") };
+    let events = vec![RunEvent::Submitted(Box::new(spec)), RunEvent::Entered { stage: Stage::READY }];
+    let mut log = log_of(&store, Resource::Run(&id)).await;
+    log.commit::<()>(&id, events, None).await.unwrap();
+    log.append_synced(RunEvent::TakenUp).await.unwrap();
+    let listed = store.issues(&project).await.unwrap();
+    assert_eq!((listed.len(), &listed[0].run_id, listed[1].state.as_deref()), (2, &None, Some("land")));
+    assert_eq!(store.landing_runs(&project).await.unwrap(), [id]);
+
+    for tests in [3, 2] {
+        store.set_test_count(&project, "npm test", tests).await.unwrap();
+    }
+    assert_eq!(store.test_counts(&project).await.unwrap()["npm test"], 2);
+    let setup = ProjectSetup { remote: Some("origin".into()), ..ProjectSetup::default() };
+    store.set_setup(&project, &ProjectSetup::default()).await.unwrap();
+    store.set_setup(&project, &setup).await.unwrap();
+    assert_eq!(store.setup(&project).await.unwrap(), Some(setup));
 }

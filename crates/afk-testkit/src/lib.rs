@@ -8,11 +8,13 @@ mod hub;
 mod model;
 mod postgres;
 pub mod processes;
+mod samples;
 mod terminal;
 mod world;
 
 pub use hub::{Answer, Api, Hub};
 pub use model::{Request, ScriptedModel, Step};
 pub use postgres::Postgres;
+pub use samples::run_spec;
 pub use terminal::{Terminal, keys};
 pub use world::{DUMMY_KEY, Finished, Running, World, program};

@@ -19,7 +19,7 @@ const SHIPPING: &str = "\
 This is a throwaway checkout. When you finish, afk commits every file that git does not ignore, runs the project's \
 checks on a clean copy, and lands the change only if they pass. Do not commit or push, and leave no scratch files. \
 Your last message becomes the commit message: an imperative subject of at most 72 characters, a blank line, then what \
-changed and why, in plain text.";
+changed and why, in plain text. Other agents work beside you, so a server of yours should listen on $AFK_PORT.";
 
 const UNCONFINED: &str =
     "Commands run on the user's machine with no sandbox, so take care with what cannot be undone.";
