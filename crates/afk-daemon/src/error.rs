@@ -46,16 +46,19 @@ pub enum DaemonError {
     NotARepository(PathBuf),
     #[error("this repository has no commit to start from")]
     NoCommits,
-    #[error("there is no local branch named {0}")]
+    #[error("there is no branch named {0}")]
     UnknownBranch(Branch),
     #[error("afk cannot ship in this repository: {0}")]
     Unsupported(&'static str),
     #[error("there are no checks, so nothing could prove the change")]
     NoChecks { are_uncommitted: bool },
     #[error(
-        "there are no checks, so nothing could prove the change; name one, as in /ship --check \"npm test\""
+        "there are no checks, so nothing could prove the change; run `afk init`, or name one, as in \
+         /ship --check \"npm test\""
     )]
     NoChecksForShip,
+    #[error("a check, build or install command is empty")]
+    BlankCommand,
     #[error("your git config signs commits, and signing does not work: {0}")]
     CannotSign(WorkspaceError),
     #[error("the sandbox is off, and the repository's commands are not trusted; see `afk trust`")]

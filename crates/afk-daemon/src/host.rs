@@ -38,7 +38,9 @@ impl LocalDaemon {
     pub(crate) fn in_place(&self, workdir: &Path, mode: PermissionMode) -> Workspace {
         let (afk, root) = (self.afk.clone(), self.tree().to_owned());
         let site = match self.checkout {
-            Some(_) => Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false },
+            Some(_) => {
+                Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false, ports: None }
+            }
             None => Site::InPlace,
         };
         let policy = Policy::of(&self.config, Role::Agent, mode, Vec::new());

@@ -169,15 +169,9 @@ impl Host {
     async fn ship(&self, session: &mut Session, shipment: Shipment) -> Result<(), Halt> {
         let Shipment { target, base, tree, conflicts, message, gate } = shipment;
         let model = session.standing().model.clone();
-        let request = Request {
-            task: message,
-            onto: Some(target),
-            gate,
-            land: true,
-            review: false,
-            model,
-            effort: session.standing().effort,
-        };
+        let effort = session.standing().effort;
+        let request =
+            Request { task: message, onto: Some(target), gate, model, effort, ..Request::of_session() };
         let mut spec = self.daemon.survey(request).await.map_err(Halt::failed)?.spec;
         (spec.base, spec.work, spec.conflicts) = (base, Some(tree), conflicts);
 
@@ -199,6 +193,12 @@ impl Host {
             other => other?,
         };
         let run = driven.map_err(Halt::failed)??.ok_or(TurnEnd::Stopped)?;
+        match (stop.is_cancelled(), self.yields) {
+            (false, _) => self.daemon.leave(&run).await.map_err(Halt::failed)?,
+            // The hub is stopping, and takes the run up when it starts again.
+            (true, true) if self.cancel.is_cancelled() => store.set_hosted(Resource::Run(&id), true).await?,
+            (true, _) => {}
+        }
 
         let next = match &run.stage {
             Stage::Shipped { commit } => {
@@ -209,11 +209,16 @@ impl Host {
                 };
                 let text = format!(
                     "Your changes so far are committed to {} as {}.{repaired}",
-                    run.spec.target,
+                    run.spec.destination(),
                     commit.short()
                 );
                 session.record(SessionEvent::Shipped { run: id, commit: commit.clone() }).await?;
                 return Ok(session.record(SessionEvent::Note { text }).await?);
+            }
+            Stage::Proven { branch, .. } => {
+                return Ok(session
+                    .warn(format!("Proven, and left on {branch} as the project's setup says."))
+                    .await?);
             }
             Stage::AwaitingApproval { .. } => format!("afk approve {id}"),
             Stage::WaitingForYou { .. } => format!("afk answer {id} \"...\""),

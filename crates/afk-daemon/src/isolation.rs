@@ -14,6 +14,7 @@ use afk_store::{Resource, Store, StoreError};
 use afk_workspace::git::{Checkout, Mirror};
 use afk_workspace::{Site, Wait, WorkspaceError, shell};
 
+use crate::gate::{Stint, argv};
 use crate::{DaemonError, LocalDaemon};
 
 /// The file that names the branch which a checkout was made from. The agent cannot reach it.
@@ -62,14 +63,13 @@ impl LocalDaemon {
     pub(crate) async fn install(&self, session: &mut Session, commands: &[Check]) -> Result<(), Halt> {
         let root =
             self.checkout.as_ref().ok_or_else(|| Halt::failed("this session has no checkout of its own"))?;
-        let site = Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false };
+        let site = Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: false, ports: None };
         let (workspace, id) = (self.in_checkout(root, site, Role::Install), session.position().session);
+        let time = self.config.settings.limits.check_time.0;
+        let stint = Stint { daemon: self, workspace, time, audience: &[Resource::Session(&id)] };
         let run_all = async {
             for command in commands {
-                let time = self.config.settings.limits.check_time.0;
-                let ran = session
-                    .attend(self.run_command(&workspace, command, time, Resource::Session(&id)))
-                    .await?;
+                let ran = session.attend(stint.run(&command.to_string(), argv(command), false)).await?;
                 let CheckResult { command, exit, excerpt, .. } = ran.map_err(Halt::failed)?;
                 session.record(SessionEvent::ShellRan { command, output: excerpt, exit: Some(exit) }).await?;
                 if !exit.is_success() {
@@ -79,28 +79,27 @@ impl LocalDaemon {
             Ok(())
         };
         let outcome = run_all.await;
-        workspace.close().await;
+        stint.workspace.close().await;
         outcome
     }
 
     /// Checks the current branch out for a new session. Returns its folder there, and the project's install step.
     pub(crate) async fn isolate(&self, id: &SessionId) -> Result<(PathBuf, Vec<Check>), DaemonError> {
         let project = &self.config.project;
-        if !project.root.join(".git").exists() {
-            return Err(DaemonError::NotARepository(project.workdir.clone()));
-        }
+        self.require_repository()?;
         let (repository, mirror) = self.repositories()?;
-        let (branch, base) = self.base(&mirror, &repository, repository.current_branch().await?).await?;
+        let (branch, base) = self.base(repository.current_branch().await?, None).await?;
         let folder = checkouts(&self.config.dirs).join(id.as_str());
         let checkout = Checkout::new(&mirror, folder.clone(), &project.root);
-        checkout.create(&branch, &base, None).await?;
+        checkout.fill(&branch, &base, None, "").await?;
+        checkout.furnish(&repository, base.as_str()).await?;
         let path = folder.join(BRANCH);
         fs::write(&path, branch.as_str()).map_err(|source| WorkspaceError::Io { path, source })?;
         let inside = project.workdir.strip_prefix(&project.root).map(|folder| checkout.root().join(folder));
         let workdir =
             inside.ok().filter(|folder| folder.is_dir()).and_then(|folder| folder.canonicalize().ok());
         let workdir = workdir.filter(|folder| folder.starts_with(checkout.root()));
-        let Gate { install, .. } = self.gate(&mirror, &base, &Gate::default()).await?;
+        let Gate { install, .. } = self.gate_of(&mirror, &base, &Gate::default()).await?;
         Ok((workdir.unwrap_or_else(|| checkout.root().to_owned()), install))
     }
 }

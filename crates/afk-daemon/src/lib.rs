@@ -2,8 +2,12 @@
 
 mod actions;
 mod attachments;
+mod auditing;
+mod background;
 mod chat;
+mod delivery;
 mod error;
+mod evidence;
 pub mod export;
 mod finding;
 mod gate;
@@ -15,10 +19,15 @@ mod line_work;
 mod machine;
 mod open_session;
 mod paths;
+mod pool;
 pub mod removal;
+mod setting_up;
+mod sources;
 pub mod storage;
 mod submission;
+mod trial;
 
+pub use background::BACKGROUND;
 pub use chat::{Chat, ChatEnd};
 pub use error::DaemonError;
 pub use finding::{Continuation, find_session};

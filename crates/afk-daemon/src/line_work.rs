@@ -1,46 +1,47 @@
 //! The line's steps, done with this machine's git and sandbox.
 
-use std::path::PathBuf;
+use std::time::Duration;
 
-use afk_config::Role;
-use afk_line::{Breakdown, Built, Captured, Daemon, Rebase, Run, Saving};
+use afk_config::{KeptEnvironment, Role};
+use afk_line::{Audited, Breakdown, Built, Captured, Daemon, Rebase, Run, Saving, Trial};
 use afk_protocol::{
-    Branch, Candidate, CheckResult, CommitId, Landing, PermissionMode, Proof, SessionCommand, Spend, TreeId,
+    Branch, Candidate, CheckResult, CommitId, Gate, Intent, Landing, PermissionMode, ProjectSetup, Proof,
+    SessionCommand, SessionEvent, Spend, TreeId,
 };
 use afk_session::{Conversation, Purpose, Session, Terms};
 use afk_store::{Resource, SessionEntry};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
-use afk_workspace::{Site, Workspace, remove_large_tree};
+use afk_workspace::{Site, Wait, Workspace};
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
 use crate::gate::Stint;
-use crate::isolation::checkouts;
-use crate::{DaemonError, LocalDaemon};
-
-/// Whose checkout it is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Agent,
-    Gate,
-}
+use crate::pool::{Berth, Side};
+use crate::{DaemonError, LocalDaemon, trial};
 
 #[async_trait]
 impl Daemon for LocalDaemon {
     async fn prepare(&self, run: &Run, stop: &CancellationToken) -> Result<Option<CheckResult>, Breakdown> {
         self.require_current_trust()?;
-        let (_, mirror) = self.repositories()?;
-        let checkout = self.checkout(&mirror, run, Side::Agent);
-        let gate = self.gate(&mirror, run.base(), &run.gate).await?;
-        checkout
-            .create(&run.spec.target, run.base(), run.candidate.as_ref().map(|candidate| &candidate.tree))
-            .await?;
+        let (repository, mirror) = self.repositories()?;
+        let gate = self.gate_of(&mirror, run.base(), &run.gate).await?;
+        let berth = match self.berth_of(&run.id) {
+            Some(berth) => berth,
+            None => self.take_agents_berth(run).await?,
+        };
+        let (checkout, content) =
+            (self.checkout(&mirror, &berth), run.candidate.as_ref().map(|work| &work.tree));
+        self.salvage(run, &checkout, &berth).await?;
+        checkout.fill(&run.spec.target, run.base(), content, &trial::recipe(&gate)).await?;
+        checkout.furnish(&repository, content.map_or(run.base().as_str(), TreeId::as_str)).await?;
 
-        let workspace = self.workspace(&checkout, Side::Agent, Role::Install);
-        let results =
-            self.run_commands(Stint { workspace, checkout: &checkout, run }, &gate.install, stop).await?;
+        let (workspace, time) = (self.workspace(&checkout, &berth, Role::Install), check_time(run));
+        let stint = Stint { daemon: self, workspace, time, audience: &[Resource::Run(&run.id)] };
+        let results = stop.run_until_cancelled(stint.prepare(&gate.install)).await;
+        stint.workspace.close().await;
+        let results = results.transpose()?.unwrap_or_default();
         checkout.mark_ready(!results.is_empty()).await?;
-        Ok(results.into_iter().find(|result| !result.exit.is_success()))
+        Ok(results.into_iter().find(|result| !result.has_passed()))
     }
 
     async fn build(
@@ -51,21 +52,22 @@ impl Daemon for LocalDaemon {
     ) -> Result<Option<Built>, Breakdown> {
         self.require_current_trust()?;
         let (_, mirror) = self.repositories()?;
-        let checkout = self.checkout(&mirror, run, Side::Agent);
-        if !checkout.is_ready() {
-            return Ok(None);
-        }
-        let checks = self.gate(&mirror, run.base(), &run.gate).await?.checks;
-        let workspace = self.workspace(&checkout, Side::Agent, Role::Agent);
-        let purpose = Purpose::Ship { base: run.base().clone(), checks };
-        let model = self.model(Some(&run.model))?;
+        let Some((berth, checkout)) = self.ready_checkout(&mirror, run) else { return Ok(None) };
+        let gate = self.gate_of(&mirror, run.base(), &run.gate).await?;
+        let workspace = self.workspace(&checkout, &berth, Role::Agent);
+        let folder = workspace.plan().workdir.clone();
+        let checks = gate.build.iter().chain(gate.all_checks()).cloned().collect();
+        let model = self.model(run.model.as_deref())?;
         let terms =
             Terms { model: model.name.clone(), mode: PermissionMode::Autonomous, ceiling: run.ceiling() };
-        let agent = self.agent(model, workspace, purpose).await?;
+        let agent = self.agent(model, workspace, Purpose::Ship { base: run.base().clone(), checks }).await?;
 
         let entry = SessionEntry::new(run.spec.session.clone(), &self.config.project.root);
         let entry = SessionEntry { run: Some(run.id.clone()), ..entry };
         let mut session = Session::open(&self.store, entry, self.observer.clone(), stop.clone()).await?;
+        if session.standing().workspace.as_ref().is_some_and(|earlier| *earlier != folder) {
+            session.record(SessionEvent::Moved { workspace: folder }).await?;
+        }
         session.set_effort(run.spec.effort).await?;
         let end = session.turn(&agent, brief.clone(), terms).await?;
         session.dismiss(&agent).await?;
@@ -76,63 +78,49 @@ impl Daemon for LocalDaemon {
 
     async fn capture(&self, run: &Run, message: &str, saving: Saving) -> Result<Option<Captured>, Breakdown> {
         let (_, mirror) = self.repositories()?;
-        let checkout = self.checkout(&mirror, run, Side::Agent);
-        if !checkout.is_ready() {
-            return Ok(None);
-        }
+        let Some((_, checkout)) = self.ready_checkout(&mirror, run) else { return Ok(None) };
         let tree = checkout.capture().await?;
         let unresolved = match &run.conflicts[..] {
             [] => Vec::new(),
             paths => mirror.unresolved(&tree, paths).await?,
         };
-        let candidate =
-            self.commit(run, tree, run.base().clone(), &self.config.secrets().mask(message), saving).await?;
-        Ok(Some(Captured { candidate, unresolved }))
+        let message = self.config.secrets().mask(message);
+        Ok(Some(Captured {
+            candidate: self.commit(run, tree, run.base(), &message, saving).await?,
+            unresolved,
+        }))
     }
 
     async fn take_in(&self, run: &Run, tree: &TreeId, message: &str) -> Result<Candidate, Breakdown> {
-        Ok(self.commit(run, tree.clone(), run.spec.base.clone(), message, Saving::Finished).await?)
+        Ok(self.commit(run, tree.clone(), &run.spec.base, message, Saving::Finished).await?)
     }
 
-    async fn prove(
+    async fn tip(&self, run: &Run) -> Result<CommitId, Breakdown> {
+        Ok(self.tip_of(&run.spec.target, run.spec.remote.as_deref()).await?)
+    }
+
+    async fn gate(&self, run: &Run, base: &CommitId) -> Result<Gate, Breakdown> {
+        Ok(self.gate_of(&self.repositories()?.1, base, &run.gate).await?)
+    }
+
+    async fn audit(
         &self,
         run: &Run,
         candidate: &Candidate,
-        stop: &CancellationToken,
-    ) -> Result<Proof, Breakdown> {
-        self.require_current_trust()?;
-        let (_, mirror) = self.repositories()?;
-        let checkout = self.checkout(&mirror, run, Side::Gate);
-        let gate = self.gate(&mirror, &candidate.base, &run.gate).await?;
-        checkout.create(&run.spec.target, &candidate.commit, None).await?;
-
-        let run_as = |role, commands| {
-            let workspace = self.workspace(&checkout, Side::Gate, role);
-            self.run_commands(Stint { workspace, checkout: &checkout, run }, commands, stop)
-        };
-        let mut proof = Proof {
-            tree: candidate.tree.clone(),
-            install: run_as(Role::Install, &gate.install).await?,
-            checks: Vec::new(),
-        };
-        if proof.failure().is_none() {
-            proof.checks = run_as(Role::Gate, &gate.checks).await?;
-        }
-        Ok(proof)
+        gate: &Gate,
+        setup: &ProjectSetup,
+    ) -> Result<Audited, Breakdown> {
+        Ok(self.audit_change(run, candidate, gate, setup).await?)
     }
 
-    async fn rebase(&self, run: &Run, candidate: &Candidate) -> Result<Rebase, Breakdown> {
-        let (repository, mirror) = self.repositories()?;
-        let target = &run.spec.target;
-        if repository.tip(target).await?.ok_or_else(|| DaemonError::UnknownBranch(target.clone()))?
-            == candidate.base
-        {
-            return Ok(Rebase::Needless);
-        }
-        let tip = self.import(&mirror, &repository, target).await?;
-        let merge = mirror.merge(&candidate.commit, &candidate.base, &tip).await?;
+    async fn run_gate(&self, trial: &Trial<'_>, stop: &CancellationToken) -> Result<Proof, Breakdown> {
+        Ok(self.try_gate(trial, stop).await?)
+    }
+
+    async fn rebase(&self, run: &Run, candidate: &Candidate, onto: &CommitId) -> Result<Rebase, Breakdown> {
+        let merge = self.repositories()?.1.merge(&candidate.commit, &candidate.base, onto).await?;
         let saving = if merge.conflicts.is_empty() { Saving::Finished } else { Saving::Unfinished };
-        let moved = self.commit(run, merge.tree, tip, &candidate.message, saving).await?;
+        let moved = self.commit(run, merge.tree, onto, &candidate.message, saving).await?;
         Ok(if merge.conflicts.is_empty() {
             Rebase::Clean(moved)
         } else {
@@ -140,13 +128,12 @@ impl Daemon for LocalDaemon {
         })
     }
 
-    async fn land(&self, run: &Run, candidate: &Candidate) -> Result<Landing, Breakdown> {
-        let (repository, mirror) = self.repositories()?;
-        Ok(repository.land(&mirror, &run.id, &run.spec.target, candidate, run.handed_in.as_ref()).await?)
+    async fn land(&self, run: &Run, intent: &Intent) -> Result<Landing, Breakdown> {
+        Ok(self.deliver(run, intent).await?)
     }
 
     async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown> {
-        Ok(self.repositories()?.0.has_landed(&run.spec.target, commit).await?)
+        Ok(self.is_delivered(run, commit).await?)
     }
 
     async fn spend(&self, run: &Run) -> Result<Spend, Breakdown> {
@@ -154,28 +141,32 @@ impl Daemon for LocalDaemon {
     }
 
     async fn publish(&self, run: &Run, candidate: &Candidate) -> Result<Branch, Breakdown> {
-        Ok(self.add_branch(run, candidate, None).await?)
+        Ok(self.deliver_aside(run, candidate).await?)
     }
 
     async fn clean_up(&self, run: &Run) -> Result<(), Breakdown> {
-        let (_, mirror) = self.repositories()?;
-        self.checkout(&mirror, run, Side::Agent).remove().await?;
-        Ok(remove_large_tree(self.checkouts(run)).await?)
+        if !run.stage.has_ended() {
+            return Ok(self.vacate(run).await.map(drop)?);
+        }
+        KeptEnvironment::new(&self.config.dirs, &run.id).remove();
+        self.vacate(run).await?;
+        Ok(self.trim_pool().await?)
     }
+}
+
+fn check_time(run: &Run) -> Duration {
+    Duration::from_millis(run.spec.check_time_ms)
 }
 
 impl LocalDaemon {
     /// The run's work as it is now, even while the agent is at it. `None` if nothing has changed.
     pub async fn work_so_far(&self, run: &Run) -> Result<Option<Candidate>, DaemonError> {
         let live = match run.has_unsaved_work {
-            true => self
-                .capture(run, &run.unfinished_message(), Saving::Unfinished)
-                .await
-                .map_err(DaemonError::refused)?
-                .map(|live| live.candidate),
-            false => None,
+            true => self.capture(run, &run.unfinished_message(), Saving::Unfinished).await,
+            false => Ok(None),
         };
-        let saved = run.candidate.clone();
+        let (live, saved) =
+            (live.map_err(DaemonError::refused)?.map(|live| live.candidate), run.candidate.clone());
         let latest = live.filter(|live| saved.as_ref().is_none_or(|saved| saved.tree != live.tree)).or(saved);
         Ok(latest.filter(|candidate| !candidate.files.is_empty()))
     }
@@ -184,39 +175,29 @@ impl LocalDaemon {
         Ok(self.repositories()?.1.patch(&candidate.base.as_tree(), &candidate.tree).await?)
     }
 
-    /// Adds a branch at the candidate to the user's repository, by default `afk/RUN`. No other branch moves.
-    pub async fn add_branch(
-        &self,
-        run: &Run,
-        candidate: &Candidate,
-        name: Option<Branch>,
-    ) -> Result<Branch, DaemonError> {
-        let (repository, mirror) = self.repositories()?;
-        // An earlier `afk checkout` may have taken the plain name for an earlier candidate.
-        let defaults = [format!("afk/{}", run.id), format!("afk/{}-{}", run.id, candidate.commit.short())];
-        let names = name.map_or_else(|| defaults.map(Branch::new).to_vec(), |name| vec![name]);
-        for branch in &names {
-            if repository.add_branch(&mirror, &run.id, branch, &candidate.commit).await? {
-                return Ok(branch.clone());
+    /// Gives the agent's checkout back to the pool, once all in it is saved. Returns whether it did.
+    pub(crate) async fn vacate(&self, run: &Run) -> Result<bool, DaemonError> {
+        let Some(berth) = self.berth_of(&run.id).filter(|_| !run.has_unsaved_work) else { return Ok(false) };
+        let (_, mirror) = self.repositories()?;
+        self.salvage(run, &self.checkout(&mirror, &berth), &berth).await?;
+        self.free_berth(berth).await.map(|()| true)
+    }
+
+    /// After this the checkout no longer counts as the agent's work. One that git cannot read is kept whole.
+    async fn salvage(&self, run: &Run, checkout: &Checkout<'_>, berth: &Berth) -> Result<(), DaemonError> {
+        if checkout.is_ready() {
+            let workspace = self.workspace(checkout, berth, Role::Agent);
+            if checkout.salvage(&run.id, &workspace, Wait::ThenKill(check_time(run))).await.is_err() {
+                checkout.mark_unready()?;
+                checkout
+                    .set_aside(&berth.folder.with_file_name(format!("unsaved-{}-{}", run.id, run.seq)))?;
             }
         }
-        Err(DaemonError::BranchTaken(names[0].clone()))
+        Ok(checkout.mark_unready()?)
     }
 
     pub(crate) fn git(&self) -> Result<Git, DaemonError> {
         Ok(Git::new(&self.config)?)
-    }
-
-    pub(crate) async fn import(
-        &self,
-        mirror: &Mirror,
-        repository: &Repository,
-        branch: &Branch,
-    ) -> Result<CommitId, DaemonError> {
-        let lease = self.store.lease(Resource::Mirror(&self.config.project.id), || ()).await?;
-        let tip = mirror.import(repository, branch).await;
-        lease.release().await?;
-        Ok(tip?)
     }
 
     pub(crate) fn repositories(&self) -> Result<(Repository, Mirror), DaemonError> {
@@ -228,34 +209,36 @@ impl LocalDaemon {
         &self,
         run: &Run,
         tree: TreeId,
-        base: CommitId,
+        base: &CommitId,
         message: &str,
         saving: Saving,
     ) -> Result<Candidate, DaemonError> {
         let (repository, mirror) = self.repositories()?;
-        let signer = (saving == Saving::Finished).then_some(&repository);
-        let from = base.as_tree();
+        let (signer, from) = ((saving == Saving::Finished).then_some(&repository), base.as_tree());
+        let people = [run.spec.author.as_ref().unwrap_or(&run.spec.committer), &run.spec.committer];
         let (commit, files) = tokio::try_join!(
-            mirror.commit(&tree, &base, message, &run.spec.author, signer),
+            mirror.commit(&tree, base, message, people, signer),
             mirror.changes(&from, &tree)
         )?;
         mirror.keep(&run.id, &commit).await?;
-        Ok(Candidate { commit, tree, base, message: message.to_owned(), files })
+        Ok(Candidate { commit, tree, base: base.clone(), message: message.to_owned(), files })
     }
 
-    fn checkouts(&self, run: &Run) -> PathBuf {
-        checkouts(&self.config.dirs).join(run.id.as_str())
+    pub(crate) fn checkout<'a>(&self, mirror: &'a Mirror, berth: &Berth) -> Checkout<'a> {
+        Checkout::new(mirror, berth.folder.clone(), &self.config.project.root)
     }
 
-    fn checkout<'a>(&self, mirror: &'a Mirror, run: &Run, side: Side) -> Checkout<'a> {
-        let folder = self.checkouts(run).join(if side == Side::Agent { "agent" } else { "gate" });
-        Checkout::new(mirror, folder, &run.spec.root)
+    fn ready_checkout<'a>(&self, mirror: &'a Mirror, run: &Run) -> Option<(Berth, Checkout<'a>)> {
+        let berth = self.berth_of(&run.id)?;
+        let checkout = self.checkout(mirror, &berth);
+        checkout.is_ready().then_some((berth, checkout))
     }
 
-    fn workspace(&self, checkout: &Checkout<'_>, side: Side, role: Role) -> Workspace {
+    pub(crate) fn workspace(&self, checkout: &Checkout<'_>, berth: &Berth, role: Role) -> Workspace {
+        let (objects, is_gate) = (Mirror::objects_of(&self.config), berth.side() == Side::Gate);
         self.in_checkout(
             checkout.root(),
-            Site::Checkout { objects: Mirror::objects_of(&self.config), is_gate: side == Side::Gate },
+            Site::Checkout { objects, is_gate, ports: Some(berth.ports()) },
             role,
         )
     }

@@ -33,6 +33,7 @@ pub async fn delete(store: &Store, dirs: &Dirs, listings: &[Listing]) -> Result<
         shared.extend(store.delete_session(&entry.id, lease).await?.then(|| entry.id.clone()));
         let workdir = status.standing.workspace.as_ref();
         if let Some(path) = workdir.and_then(|workdir| isolation::folder_of(&checkouts, workdir))
+            && entry.run.is_none()
             && isolation::is_deserted(store, &path).await?
         {
             remove_large_tree(path).await?;

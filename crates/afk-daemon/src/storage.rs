@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use afk_config::{Config, Dirs};
-use afk_line::Run;
-use afk_protocol::{ProjectId, RunId};
-use afk_store::{Resource, Store};
+use afk_protocol::ProjectId;
+use afk_store::Store;
 use afk_workspace::git::{Git, Snapshots};
 use afk_workspace::{WorkspaceError, remove_tree};
 use serde::Serialize;
 
-use crate::{DaemonError, isolation};
+use crate::{DaemonError, isolation, pool};
 
 /// While another afk is at work, something that it has just made may not be named by an event yet.
 const GRACE: Duration = Duration::from_hours(24);
@@ -36,7 +35,7 @@ pub fn shares(dirs: &Dirs) -> Vec<Share> {
         share("blobs", &[in_data("blobs")], "long output and attachments"),
         share("snapshots", &[Snapshots::folder(&dirs.data)], "files to rewind to"),
         share("mirrors", &[in_data("mirrors")], "bases and candidates of runs"),
-        share("checkouts", &[in_data("checkouts")], "the work of unfinished runs and isolated sessions"),
+        share("checkouts", &[in_data("checkouts")], "work under way, and warm build output"),
         share("caches", std::slice::from_ref(&dirs.cache), "the sandboxes' home folders"),
     ]
 }
@@ -85,19 +84,10 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
         };
     }
 
-    let mut checkouts = 0;
-    for path in entries(&isolation::checkouts(&config.dirs)) {
-        let id = RunId::new(path.file_name().unwrap_or_default().to_string_lossy());
-        // The lease keeps the run from being resumed meanwhile.
-        if let Ok(lease) = store.try_lease(Resource::Run(&id)).await? {
-            let is_spare = match Run::load(store, &id).await? {
-                Some(run) => run.stage.has_ended() && !run.has_unsaved_work,
-                None => is_old(&path) && isolation::is_deserted(store, &path).await?,
-            };
-            if is_spare {
-                checkouts += remove(path)?;
-            }
-            lease.release().await?;
+    let mut checkouts = pool::drain(store, &config.dirs, is_dry_run).await?;
+    for path in entries(&isolation::checkouts(&config.dirs)).filter(|path| !pool::is_pooled(path)) {
+        if is_old(&path) && isolation::is_deserted(store, &path).await? {
+            checkouts += remove(path)?;
         }
     }
 
@@ -112,16 +102,16 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
         Share {
             name: "checkouts",
             bytes: checkouts,
-            holds: "of deleted sessions, and ended runs whose work is saved",
+            holds: "of deleted sessions, and those kept warm for runs",
         },
     ])
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn bytes(top: &Path) -> u64 {
+pub(crate) fn bytes(top: &Path) -> u64 {
     let files = ignore::WalkBuilder::new(top).standard_filters(false).build().flatten();
     files.filter_map(|entry| entry.metadata().ok()).filter(|file| !file.is_dir()).map(|file| file.len()).sum()
 }

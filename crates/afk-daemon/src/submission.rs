@@ -3,20 +3,39 @@
 use std::path::Path;
 
 use afk_config::GitSettings;
-use afk_protocol::{Branch, CommitId, Effort, Gate, Identity, PermissionMode, RunSpec, SessionId};
-use afk_workspace::git::{Mirror, Repository};
+use afk_line::Run;
+use afk_protocol::text::count;
+use afk_protocol::{
+    Branch, CommitId, Effort, Gate, Identity, PermissionMode, RunId, RunSpec, SessionId, Source,
+};
+use afk_workspace::WorkspaceError;
+use afk_workspace::git::Repository;
 
+use crate::setting_up::require_commands;
+use crate::sources::Start;
 use crate::{DaemonError, LocalDaemon};
 
 /// What the user asked `afk ship` for.
+#[derive(Clone, Default)]
 pub struct Request {
     pub task: String,
+    pub source: Source,
     pub onto: Option<Branch>,
+    pub after: Vec<RunId>,
     pub gate: Gate,
-    pub land: bool,
+    /// These two overrule the project's setup. The inner `None` asks for the local branch.
+    pub remote: Option<Option<String>>,
+    pub land: Option<bool>,
     pub review: bool,
+    pub allow_test_changes: bool,
     pub model: Option<String>,
     pub effort: Option<Effort>,
+}
+
+impl Request {
+    pub(crate) fn of_session() -> Self {
+        Self { source: Source::Session, ..Self::default() }
+    }
 }
 
 pub struct Submission {
@@ -32,36 +51,45 @@ pub struct Submission {
 impl LocalDaemon {
     pub async fn survey(&self, request: Request) -> Result<Submission, DaemonError> {
         let (project, settings) = (&self.config.project, &self.config.settings);
-        if !project.root.join(".git").exists() {
-            return Err(DaemonError::NotARepository(project.workdir.clone()));
-        }
+        require_commands(&request.gate)?;
         self.require_current_trust()?;
-
-        let git = self.git()?;
-        git.version().await?;
-        let (repository, mirror) =
-            (Repository::new(git.clone(), &project.root), Mirror::new(git, &self.config));
-        let (target, base) = self.base(&mirror, &repository, request.onto).await?;
-        let gate = self.gate(&mirror, &base, &request.gate).await?;
-        if gate.checks.is_empty() {
-            return Err(DaemonError::NoChecks { are_uncommitted: !settings.checks.is_empty() });
+        for id in &request.after {
+            Run::load(&self.store, id)
+                .await?
+                .ok_or_else(|| DaemonError::refused(format!("there is no run `{id}`")))?;
         }
-        let model = self.model(request.model.as_deref())?.name;
+        let setup = self.store.setup(&project.id).await?.unwrap_or_default();
+        let (remote, (repository, mirror)) = (request.remote.unwrap_or(setup.remote), self.repositories()?);
+        let (target, tip) = self.base(request.onto, remote.as_deref()).await?;
+
+        let gate = self.gate_of(&mirror, &tip, &request.gate).await?;
+        if !gate.has_checks() {
+            return Err(DaemonError::NoChecks { are_uncommitted: settings.gate().has_checks() });
+        }
+        let Start { task, work, message, author } =
+            self.start_of(&request.source, request.task, &tip).await?;
+        let model = match self.model(request.model.as_deref()) {
+            Err(_) if work.is_some() && request.model.is_none() => None,
+            model => Some(model?.name),
+        };
         self.in_place(&project.root, PermissionMode::Autonomous).require_sandbox().await?;
-        let (mut notices, uncommitted) = tokio::try_join!(notices(&repository, &target, &base), async {
-            Ok(repository.uncommitted().await?)
-        })?;
-        let author = author(&settings.git, repository.identity().await?).unwrap_or_else(|| {
+
+        let (mut notices, uncommitted, identity, signing) = tokio::try_join!(
+            notices(&repository, &target, remote.is_some() || work.is_some()),
+            repository.uncommitted(),
+            repository.identity(),
+            repository.signing(),
+        )?;
+        let committer = committer(&settings.git, identity).unwrap_or_else(|| {
             notices.push(
                 "git has no user.name and user.email, so the commit will be by afk <afk@localhost>"
                     .to_owned(),
             );
             Identity::afk()
         });
-
-        if repository.signing().await?.is_some() {
-            let (tree, signer) = (mirror.tree_of(&base).await?, Some(&repository));
-            mirror.commit(&tree, &base, "", &author, signer).await.map_err(DaemonError::CannotSign)?;
+        if signing.is_some() {
+            let (tree, signer) = (mirror.tree_of(&tip).await?, Some(&repository));
+            mirror.commit(&tree, &tip, "", [&committer; 2], signer).await.map_err(DaemonError::CannotSign)?;
         }
         let folder =
             project.workdir.strip_prefix(&project.root).ok().filter(|folder| *folder != Path::new(""));
@@ -69,25 +97,33 @@ impl LocalDaemon {
             notices.push(format!("the checks run at the repository's root, not in {}", folder.display()));
         }
 
+        let ((work, base), secrets) = (work.unzip(), self.config.secrets());
         let spec = RunSpec {
-            task: self.config.secrets().mask(&request.task),
+            task: secrets.mask(&task),
+            attachments: Vec::new(),
             root: project.root.clone(),
             folder: folder.map(Path::to_owned),
+            source: request.source,
             target,
-            base,
-            work: None,
+            remote,
+            base: base.unwrap_or(tip),
+            work,
             conflicts: Vec::new(),
+            message: message.map(|message| secrets.mask(&message)),
+            after: request.after,
             gate: request.gate,
-            land: request.land,
+            land: request.land.unwrap_or(request.review || !setup.no_land),
             review: request.review,
+            allow_test_changes: request.allow_test_changes,
+            committer,
             author,
+            attribution: settings.git.attribution,
             session: SessionId::random(),
             model,
             effort: request.effort,
-            attachments: Vec::new(),
-            attribution: settings.git.attribution,
             limits: settings.limits.allowance(),
             check_time_ms: settings.limits.check_time.millis(),
+            slots: settings.limits.slots.get().into(),
         };
         self.store.add_project(&project.root).await?;
         Ok(Submission { spec, gate, notices, uncommitted })
@@ -96,20 +132,52 @@ impl LocalDaemon {
     /// The branch to start from, by default the repository's own, and its tip, which the mirror then holds.
     pub(crate) async fn base(
         &self,
-        mirror: &Mirror,
-        repository: &Repository,
         wanted: Option<Branch>,
+        remote: Option<&str>,
     ) -> Result<(Branch, CommitId), DaemonError> {
-        let branch = match wanted {
-            Some(branch) => branch,
-            None => repository.default_branch().await?.ok_or(DaemonError::NoCommits)?,
+        self.require_repository()?;
+        let (repository, git) = (self.repositories()?.0, self.git()?);
+        let default = async { if wanted.is_some() { Ok(wanted) } else { repository.default_branch().await } };
+        let branch = tokio::try_join!(git.version(), default)?.1.ok_or(DaemonError::NoCommits)?;
+        self.require_remote(remote).await?;
+        let name = match remote {
+            Some(remote) => self.fetch(remote, &branch).await?,
+            None => branch.full_ref(),
         };
-        let tip = repository.tip(&branch).await?.ok_or_else(|| DaemonError::UnknownBranch(branch.clone()))?;
+        let tip =
+            repository.resolve(&name).await?.ok_or_else(|| DaemonError::UnknownBranch(branch.clone()))?;
         if let Some(obstacle) = repository.obstacle(&tip).await? {
             return Err(DaemonError::Unsupported(obstacle));
         }
-        let base = self.import(mirror, repository, &branch).await?;
-        Ok((branch, base))
+        Ok((branch, self.import(&name).await?))
+    }
+
+    pub(crate) fn require_repository(&self) -> Result<(), DaemonError> {
+        let project = &self.config.project;
+        if project.root.join(".git").exists() {
+            Ok(())
+        } else {
+            Err(DaemonError::NotARepository(project.workdir.clone()))
+        }
+    }
+
+    /// Only by its name, so that nothing else is ever taken for an address.
+    pub async fn require_remote(&self, remote: Option<&str>) -> Result<(), DaemonError> {
+        match remote {
+            Some(name) if !self.repositories()?.0.remotes().await?.iter().any(|known| known == name) => {
+                Err(DaemonError::refused(format!("this repository has no remote named {name}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Who is at this machine, for the record of an approval or an issue.
+    pub async fn person(&self) -> String {
+        let of_git = async { self.repositories().ok()?.0.identity().await.ok()? }.await;
+        match committer(&self.config.settings.git, of_git) {
+            Some(Identity { name, email }) => format!("{name} <{email}>"),
+            None => self.config.env.get("USER").unwrap_or("the user").to_owned(),
+        }
     }
 
     /// Unattended work does not go on without settings that the user meant it to have.
@@ -121,22 +189,21 @@ impl LocalDaemon {
     }
 }
 
-fn author(settings: &GitSettings, of_git: Option<Identity>) -> Option<Identity> {
+fn committer(settings: &GitSettings, of_git: Option<Identity>) -> Option<Identity> {
     let (name, email) = of_git.map(|identity| (identity.name, identity.email)).unzip();
     Some(Identity { name: settings.name.clone().or(name)?, email: settings.email.clone().or(email)? })
 }
 
+/// `is_elsewhere` says that the work does not start from the user's own state of the branch anyway.
 async fn notices(
     repository: &Repository,
     target: &Branch,
-    base: &CommitId,
-) -> Result<Vec<String>, DaemonError> {
-    let (head, behind, has_submodules) = tokio::try_join!(
-        repository.current_branch(),
-        repository.behind_upstream(target),
-        repository.has_submodules(base),
-    )?;
-
+    is_elsewhere: bool,
+) -> Result<Vec<String>, WorkspaceError> {
+    if is_elsewhere {
+        return Ok(Vec::new());
+    }
+    let (head, behind) = tokio::try_join!(repository.current_branch(), repository.behind_upstream(target))?;
     let mut notices = Vec::new();
     match head {
         Some(head) if head == *target => {}
@@ -145,18 +212,9 @@ async fn notices(
         )),
         None => notices.push(format!("HEAD is detached, and this run starts from {target}")),
     }
-    if let Some((upstream, count)) = behind {
-        let commits = if count == 1 { "commit" } else { "commits" };
-        notices.push(format!("{target} is {count} {commits} behind {upstream}"));
-    }
-    if has_submodules {
-        notices.push(
-            "submodules are not checked out; fetch them in the install step if the checks need them"
-                .to_owned(),
-        );
-    }
-    if repository.has_commit_hooks().await? {
-        notices.push("your commit hooks are not run; name what they do with --check".to_owned());
-    }
+    notices
+        .extend(behind.map(|(upstream, commits)| {
+            format!("{target} is {} behind {upstream}", count(commits, "commit"))
+        }));
     Ok(notices)
 }

@@ -17,7 +17,7 @@ use crate::api::{self, Refusal};
 use crate::{Addresses, Hub};
 
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; \
-    font-src 'self'; connect-src 'self'; manifest-src 'self'; worker-src 'self'; base-uri 'none'; \
+    font-src 'self'; connect-src 'self'; manifest-src 'self'; worker-src 'self'; media-src blob:; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
 const ON_EVERY_RESPONSE: [(&str, &str); 5] = [

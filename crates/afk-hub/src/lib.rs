@@ -6,10 +6,12 @@
 mod address;
 mod api;
 mod auth;
+mod background;
 mod border;
 mod foreman;
 mod notices;
 mod retention;
+mod runs;
 
 use std::borrow::Cow;
 use std::io;
@@ -23,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use address::Addresses;
 pub use auth::{Pairing, add_key, new_token};
+pub use background::work_in_background;
 
 /// One of the console's files.
 pub struct Asset {
@@ -56,27 +59,33 @@ pub(crate) struct Hub {
     turnstile: api::Turnstile,
 }
 
+impl Hub {
+    fn new(parts: Parts, stop: &CancellationToken) -> Arc<Self> {
+        let Parts { store, tidings, link, addresses, token, console, warn } = parts;
+        let (doorman, foreman) =
+            (auth::Doorman::new(&token, stop.clone()), foreman::Foreman::new(stop.clone()));
+        let (notices, turnstile) = Default::default();
+        Arc::new(Self {
+            store,
+            tidings,
+            link,
+            addresses,
+            console,
+            warn,
+            doorman,
+            foreman,
+            notices,
+            turnstile,
+        })
+    }
+}
+
 /// Serves until `stop` is cancelled, and then until its runs have stopped. The next start goes on with them.
 pub async fn serve(listener: TcpListener, parts: Parts, stop: CancellationToken) -> io::Result<()> {
-    let Parts { store, tidings, link, addresses, token, console, warn } = parts;
-    let (doorman, foreman) = (auth::Doorman::new(&token, stop.clone()), foreman::Foreman::new(stop.clone()));
-    let (notices, turnstile) = Default::default();
-    let hub = Arc::new(Hub {
-        store,
-        tidings,
-        link,
-        addresses,
-        console,
-        warn,
-        doorman,
-        foreman,
-        notices,
-        turnstile,
-    });
-
+    let hub = Hub::new(parts, &stop);
     let chores = tokio::spawn({
         let hub = hub.clone();
-        async move { tokio::join!(hub.take_up_runs(), hub.send_notices(), hub.keep_house()) }
+        async move { tokio::join!(hub.tend_runs(), hub.send_notices(), hub.keep_house()) }
     });
     let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
     let served =

@@ -12,7 +12,7 @@ mod work;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use places::{Folder, Folders, Places, Setup, Untrusted};
+pub use places::{Folder, Folders, Instructions, Places, ProjectFacts, Proposal, Setup, Untrusted};
 pub use problem::{Code, Problem};
 pub use sessions::{
     Changes, Diagnostics, Export, Isolation, NewSession, OpenRequest, Said, Session, Sessions, State,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use afk_protocol::{Branch, ProjectId};
+use afk_protocol::{Branch, Gate, ProjectId, ProjectSetup, Proof};
 use afk_store::{KnownProject, Outlay};
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -27,6 +27,14 @@ pub trait Places {
 
     /// Changes nothing.
     async fn setup(&self, path: &Path) -> Outcome<Setup>;
+
+    /// What the line knows of a repository.
+    async fn project_facts(&self, path: &Path) -> Outcome<ProjectFacts>;
+
+    async fn save_setup(&self, path: &Path, setup: &ProjectSetup) -> Outcome<()>;
+
+    /// Runs the gate that a run would get with these commands stored, on the base.
+    async fn try_on_base(&self, path: &Path, gate: Gate) -> Outcome<Proof>;
 
     /// Refused unless `seen` is exactly what waits for trust.
     async fn trust(&self, path: &Path, seen: Vec<Untrusted>) -> Outcome<()>;
@@ -58,7 +66,7 @@ pub struct Setup {
     /// Where a run lands unless it is told otherwise.
     pub branch: Option<Branch>,
     pub branches: Vec<Branch>,
-    /// The gate, as that branch or else the user's settings have it.
+    /// The gate, as that branch, the project's setup or the user's settings have it.
     pub install: Vec<String>,
     pub checks: Vec<String>,
     #[serde(flatten)]
@@ -74,4 +82,37 @@ pub struct Untrusted {
     pub value: Value,
     /// The different value that was trusted before.
     pub was: Option<Value>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectFacts {
+    /// Where a run lands unless it is told otherwise. The files below are read from there.
+    pub branch: Branch,
+    /// Absent until a person has confirmed one.
+    pub setup: Option<ProjectSetup>,
+    pub proposal: Proposal,
+    /// The commands in the repository's own settings, which overrule the stored ones part by part.
+    pub committed: Gate,
+    pub default_risky_paths: Vec<&'static str>,
+    pub remotes: Vec<String>,
+    pub has_hooks: bool,
+    pub instructions: Option<Instructions>,
+    /// The names of the variables that the sandbox settings hand to commands.
+    pub granted_variables: Vec<String>,
+    /// The ignored files that `.worktreeinclude` copies into each checkout.
+    pub included_files: Vec<String>,
+}
+
+/// Commands that the repository's files suggest.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Proposal {
+    pub gate: Gate,
+    pub reasons: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Instructions {
+    pub path: String,
+    pub text: String,
 }

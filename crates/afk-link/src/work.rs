@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use afk_line::{Daemon, Run};
-use afk_protocol::{Attachment, Branch, Check, Effort, RunCommand, RunSpec};
+use afk_protocol::{Attachment, Branch, Check, Effort, RunCommand, RunId, RunSpec, Source};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,8 +19,14 @@ pub trait Work {
     /// A person's command as it may be stored: with secrets masked, and any model known to be usable.
     async fn screen(&self, run: &Run, command: RunCommand) -> Outcome<RunCommand>;
 
-    /// What takes the steps of a project's runs. One that `only_ends` them is given whatever has become of the project.
-    async fn worker(&self, root: &Path, only_ends: bool) -> Outcome<Arc<dyn Daemon>>;
+    /// What takes the run's steps, with its submitter's environment if that was kept. One that `only_ends` it is given
+    /// whatever has become of the project.
+    async fn worker(&self, run: &RunId, root: &Path, only_ends: bool) -> Outcome<Arc<dyn Daemon>>;
+
+    fn has_kept_environment(&self, run: &RunId) -> bool;
+
+    /// An issue's text as it may be stored, with secrets masked.
+    fn screen_issue(&self, root: &Path, text: &str) -> Outcome<String>;
 
     /// As they are now, even while the agent is at work.
     async fn run_changes(&self, run: &Run) -> Outcome<Changes>;
@@ -30,11 +36,18 @@ pub trait Work {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewRun {
     /// A folder of the project.
     pub path: PathBuf,
+    /// Optional with a `source`: the commit message for a branch, or the reason for a revert.
+    #[serde(default)]
     pub task: String,
+    #[serde(default)]
+    pub source: Source,
+    /// These runs must end first.
+    #[serde(default)]
+    pub after: Vec<RunId>,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
     pub model: Option<String>,
@@ -45,10 +58,17 @@ pub struct NewRun {
     #[serde(default)]
     pub install: Vec<Check>,
     #[serde(default)]
+    pub build: Vec<Check>,
+    #[serde(default)]
+    pub fast_checks: Vec<Check>,
+    #[serde(default)]
     pub checks: Vec<Check>,
-    /// False leaves the proven change on a new branch.
+    /// False leaves the proven change on a new branch. The default is the project's.
     pub land: Option<bool>,
     /// True waits for approval once the change is proven.
     #[serde(default)]
     pub review: bool,
+    /// Approves in advance its changes to tests, and to what defines the gate.
+    #[serde(default)]
+    pub allow_test_changes: bool,
 }

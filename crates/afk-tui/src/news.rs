@@ -11,6 +11,8 @@ use crate::transcript::Transcript;
 pub(crate) enum News {
     Event(Box<SessionEvent>),
     Run(Box<RunEvent>),
+    /// Why the gate runs once more.
+    Purpose(String),
     Text(String),
     Reasoning(String),
     Tail(String),
@@ -28,6 +30,7 @@ impl News {
             Self::Tail(text) => transcript.tail = text,
             Self::Activity(text) => transcript.doing(&text),
             Self::Check(result) => transcript.check(&result),
+            Self::Purpose(purpose) => transcript.purpose(&purpose),
         }
     }
 }
@@ -60,6 +63,7 @@ impl Feed {
                 Update::Live(Delta::OutputTail { text }) => News::Tail(text.to_owned()),
                 Update::Live(Delta::CheckStarted { command }) => News::Activity(one_line(command, 200)),
                 Update::Live(Delta::CheckEnded { result }) => News::Check(result.clone()),
+                Update::Live(Delta::GateStarted { purpose }) => News::Purpose(purpose.to_owned()),
                 Update::Live(Delta::Waiting { what }) => News::Activity(format!("Waiting for {what}")),
             };
             let _ = sender.send((None, news));

@@ -282,6 +282,8 @@ impl Transcript {
         self.end_answer();
         self.has_streamed = false;
         match end {
+            // This turn is a run's, and the end of the /ship says how to go on with that.
+            _ if matches!(self.chore, Some(Chore::Ship(_))) => {}
             TurnEnd::Completed { .. } | TurnEnd::WaitingForYou { .. } => {}
             TurnEnd::Stopped => self.notice("Stopped. The work so far is kept.", QUIET),
             TurnEnd::LimitReached { limit } => {
@@ -306,8 +308,12 @@ impl Transcript {
             Chore::Rewind { .. } => "Rewinding",
             Chore::Ship(_) => "Shipping",
         });
-        if let Chore::Shell { command } = chore {
-            self.typed("! ", command);
+        match chore {
+            Chore::Shell { command } => self.typed("! ", command),
+            Chore::Ship(shipment) => {
+                self.notice(&format!("Shipping the changes to {}.", shipment.target), QUIET)
+            }
+            _ => {}
         }
     }
 
@@ -323,8 +329,12 @@ impl Transcript {
         }
     }
 
+    pub(crate) fn purpose(&mut self, purpose: &str) {
+        self.notice(&format!("Now {purpose}."), QUIET);
+    }
+
     pub(crate) fn check(&mut self, result: &CheckResult) {
-        let (mark, below) = match result.exit.is_success() {
+        let (mark, below) = match result.has_passed() {
             true => (Line::new("✓ ", GOOD), Vec::new()),
             false => (Line::new("✗ ", BAD), self.output(&result.excerpt, 3 * FAILURE_ROWS, QUIET)),
         };

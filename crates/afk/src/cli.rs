@@ -20,7 +20,7 @@ use crate::{Context, Exit, Failure};
     after_help = "\
 Examples:
   afk
-  afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
+  afk ship \"Fix the off-by-one in the parser\"
   afk chat \"Where is the retry logic?\"
   afk web --open
 
@@ -70,7 +70,7 @@ pub(crate) fn parse() -> (Command, Shared) {
     (command, shared)
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Shared options")]
 pub(crate) struct Shared {
     /// Work in this folder instead of the current one
@@ -103,6 +103,7 @@ macro_rules! commands {
 
 commands! {
     Ship(ship),
+    Init(init),
     Interactive(interactive),
     Chat(chat),
     Web(web),
@@ -111,12 +112,15 @@ commands! {
     Status(status),
     Logs(logs),
     Diff(diff),
+    Proof(proof),
     Checkout(checkout),
     Resume(resume),
     Answer(answer),
     Approve(approve),
     Reject(reject),
     Cancel(cancel),
+    Revert(revert),
+    Issue(issue),
     Sessions(sessions),
     Storage(storage),
     Config(config),
@@ -174,9 +178,17 @@ impl AgentFlags {
 
 #[derive(Args)]
 pub(crate) struct GateFlags {
-    /// A command that must pass; can be repeated [default: `checks` in the branch's afk-dev.config.json]
+    /// A command that must pass; can be repeated [default: the project's]
     #[arg(long, value_name = "COMMAND", value_parser = command)]
     check: Vec<Check>,
+    /// A check that is quick; where there are any, only these run again if the branch moves; can be repeated
+    #[arg(long, value_name = "COMMAND", value_parser = command)]
+    fast_check: Vec<Check>,
+
+    /// A command that must pass before the checks; can be repeated
+    #[arg(long, value_name = "COMMAND", value_parser = command)]
+    build: Vec<Check>,
+
     /// A command that prepares a fresh checkout, for the agent and for the checks; can be repeated
     #[arg(long, value_name = "COMMAND", value_parser = command)]
     install: Vec<Check>,
@@ -184,7 +196,12 @@ pub(crate) struct GateFlags {
 
 impl From<GateFlags> for Gate {
     fn from(flags: GateFlags) -> Self {
-        Self { install: flags.install, checks: flags.check }
+        Self {
+            install: flags.install,
+            build: flags.build,
+            fast_checks: flags.fast_check,
+            checks: flags.check,
+        }
     }
 }
 

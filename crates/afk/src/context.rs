@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use afk_config::{Config, Dirs, Environment, Project};
-use afk_daemon::LocalDaemon;
+use afk_daemon::{LocalDaemon, Surroundings};
 use afk_line::Run;
 use afk_protocol::Observer;
 use afk_store::{RunFilter, Store};
 use afk_workspace::ConsolePort;
 
-use crate::cli::Shared;
+use crate::cli::{AgentFlags, Shared};
 use crate::{Failure, ui};
 
 const MAX_INPUT_BYTES: u64 = 8 << 20;
@@ -77,6 +77,21 @@ impl Context {
         Ok(LocalDaemon::new(Arc::new(config), store.clone(), observer, self.own_program()?))
     }
 
+    /// For a daemon that serves every project. The flags overrule the settings of each.
+    pub(crate) fn surroundings(&self, agent: AgentFlags) -> Result<Surroundings, Failure> {
+        Ok(Surroundings {
+            env: self.env.clone(),
+            dirs: self.dirs.clone(),
+            workspace: self.project()?.workdir,
+            afk: self.own_program()?,
+            adjust: Box::new(move |settings| {
+                agent.apply(settings);
+                settings.runtime.model = agent.model.clone().or(settings.runtime.model.take());
+                settings.runtime.effort = agent.effort.or(settings.runtime.effort);
+            }),
+        })
+    }
+
     pub(crate) fn console_port(&self) -> Result<ConsolePort, Failure> {
         let data = &self.dirs.data;
         ConsolePort::of(data, self.own_program()?)
@@ -90,7 +105,10 @@ impl Context {
 
     /// A daemon for looking at a run's work or ending it, whatever has become of its project.
     pub(crate) fn daemon_of(&self, run: &Run, store: &Store) -> Result<LocalDaemon, Failure> {
-        let root = &run.spec.root;
+        self.onlooker(&run.spec.root, store)
+    }
+
+    fn onlooker(&self, root: &Path, store: &Store) -> Result<LocalDaemon, Failure> {
         let config = self.config_at(root).unwrap_or_else(|_| self.bare_config(root));
         Ok(LocalDaemon::new(Arc::new(config), store.clone(), Arc::new(|_| ()), self.own_program()?))
     }
@@ -99,9 +117,9 @@ impl Context {
         Config::bare(self.env.clone(), self.dirs.clone(), root)
     }
 
-    /// The run whose id starts with `name`, or with no name this project's latest.
+    /// The run whose id starts with `name` or that made the commit of that name, or with no name this project's latest.
     pub(crate) async fn find_run(&self, store: &Store, name: Option<&str>) -> Result<Run, Failure> {
-        let ids = match name {
+        let mut ids = match name {
             Some("") => Vec::new(),
             Some(name) => store.runs_starting(&name.trim_start_matches("afk/").to_ascii_lowercase()).await?,
             None => {
@@ -110,12 +128,15 @@ impl Context {
                     .await?
             }
         };
+        if let Some(revision) = name.filter(|name| !name.is_empty() && ids.is_empty()) {
+            ids.extend(self.onlooker(&self.project()?.root, store)?.run_of_commit(revision).await);
+        }
         let missing = || match name {
             Some(name) => {
-                Failure::usage(format!("there is no run `{name}`")).hint("`afk runs --all` lists them")
+                Failure::usage(format!("there is no run `{name}`, nor a commit of that name that a run made"))
+                    .hint("`afk runs --all` lists them")
             }
-            None => Failure::usage("this project has no runs")
-                .hint("start one with `afk ship TASK --check COMMAND`"),
+            None => Failure::usage("this project has no runs").hint("start one with `afk ship TASK`"),
         };
         match &ids[..] {
             [] => Err(missing()),

@@ -165,9 +165,9 @@ impl From<DaemonError> for Failure {
             DaemonError::NoCommits => failure.hint("make a first commit, or name a branch with --onto"),
             DaemonError::NoChecks { are_uncommitted: true } => failure
                 .hint(format!("commit {PROJECT_SETTINGS} to the target branch: checks are read from there")),
-            DaemonError::NoChecks { .. } => failure.hint(format!(
-                "add --check \"COMMAND\", or commit {{\"checks\": [\"COMMAND\"]}} as {PROJECT_SETTINGS}"
-            )),
+            DaemonError::NoChecks { .. } => {
+                failure.hint("add --check \"COMMAND\", or store the project's with `afk init`")
+            }
             DaemonError::CannotSign(_) => {
                 failure.hint("afk cannot ask for a passphrase; unlock the key in ssh-agent or gpg-agent")
             }

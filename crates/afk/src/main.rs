@@ -1,5 +1,6 @@
 //! The `afk` command: reads the environment, wires the libraries together, and picks the exit code.
 
+mod background;
 mod browser;
 mod cli;
 mod commands;
@@ -18,6 +19,9 @@ use tokio::runtime::Builder;
 
 fn main() -> ExitCode {
     let first_argument = std::env::args_os().nth(1).unwrap_or_default();
+    if first_argument == afk_daemon::BACKGROUND {
+        return finish(background::run(), false);
+    }
     let played = match first_argument.to_str().unwrap_or_default() {
         afk_tools::attachment::PDF_READER => Some(afk_tools::attachment::read_pdf()),
         other => afk_workspace::warden::play(other),
@@ -32,12 +36,16 @@ fn main() -> ExitCode {
 
 fn run(command: cli::Command, shared: cli::Shared) -> Result<Exit, Failure> {
     let context = Context::capture(shared)?;
+    block_on(command.serves(), command.run(&context))
+}
+
+fn block_on(hosts_many: bool, work: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
     // For one session, a pool would only slow the start. With many, starting a process must not hold the others up.
-    let runtime = match command.serves() {
+    let runtime = match hosts_many {
         true => Builder::new_multi_thread().worker_threads(2).enable_all().build()?,
         false => Builder::new_current_thread().enable_all().build()?,
     };
-    let outcome = runtime.block_on(command.run(&context));
+    let outcome = runtime.block_on(work);
     runtime.shutdown_background();
     outcome
 }

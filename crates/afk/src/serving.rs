@@ -1,7 +1,7 @@
 //! Wiring the hub to this machine's daemon, for every command that serves the console.
 
 use std::io::{self, ErrorKind};
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use afk_daemon::{Machine, Surroundings};
@@ -107,17 +107,7 @@ pub(crate) async fn take_seat(context: &Context, store: &Store, flags: Listening
     }
     let addresses = Addresses::new(bound, &host, public_url).map_err(Failure::usage)?;
     store.set_hub_setting(ADDRESSES, &addresses).await?;
-    let around = Surroundings {
-        env: context.env.clone(),
-        dirs: context.dirs.clone(),
-        workspace: context.project()?.workdir,
-        afk: context.own_program()?,
-        adjust: Box::new(move |settings| {
-            agent.apply(settings);
-            settings.runtime.model = agent.model.clone().or(settings.runtime.model.take());
-            settings.runtime.effort = agent.effort.or(settings.runtime.effort);
-        }),
-    };
+    let around = context.surroundings(agent)?;
     let (token, store, signals) = (afk_hub::new_token()?, store.clone(), Signals::listen()?);
     Ok(Seat::Ours(Box::new(Server { token, addresses, listener, lease, store, around, signals })))
 }
@@ -132,6 +122,31 @@ async fn claim(console: ConsolePort, host: &str, port: u16) -> io::Result<TcpLis
 fn covers(one: SocketAddr, other: SocketAddr) -> bool {
     one == other
         || one.ip().is_unspecified() && (one.port(), one.is_ipv4()) == (other.port(), other.is_ipv4())
+}
+
+/// Where the console was last served, or would be.
+pub(crate) async fn last_addresses(store: &Store) -> Result<Addresses, Failure> {
+    match store.hub_setting(ADDRESSES).await? {
+        Some(addresses) => Ok(addresses),
+        None => Addresses::new((Ipv4Addr::LOCALHOST, PORT).into(), LOOPBACK, None).map_err(Failure::new),
+    }
+}
+
+/// With a token that nobody has been told.
+pub(crate) async fn assemble(
+    around: Surroundings,
+    store: Store,
+    addresses: Addresses,
+) -> Result<(Parts, Machine), Failure> {
+    let Rlimit { current, maximum } = getrlimit(Limited::Nofile);
+    let wanted = current.map(|current| current.max(OPEN_FILES.min(maximum.unwrap_or(u64::MAX))));
+    let _ = setrlimit(Limited::Nofile, Rlimit { current: wanted, maximum });
+
+    let (tidings, token) = (store.tidings().await?, afk_hub::new_token()?);
+    let machine = Machine::new(around, store.clone(), tidings.clone());
+    let console = |path: &str| afk_console::file(path).map(|(bytes, media_type)| Asset { bytes, media_type });
+    let link = Arc::new(machine.clone());
+    Ok((Parts { store, tidings, link, addresses, token, console, warn: ui::warn }, machine))
 }
 
 /// A link to the page that signs one browser in. Others may see a command line, so this goes there and not the token.
@@ -151,24 +166,9 @@ impl Seat {
     pub(crate) async fn serve(self) -> Result<Exit, Failure> {
         let Self::Ours(server) = self else { return Ok(Exit::Done) };
         let Server { token, addresses, listener, lease, store, around, signals } = *server;
-        let Rlimit { current, maximum } = getrlimit(Limited::Nofile);
-        let wanted = current.map(|current| current.max(OPEN_FILES.min(maximum.unwrap_or(u64::MAX))));
-        let _ = setrlimit(Limited::Nofile, Rlimit { current: wanted, maximum });
-
-        let tidings = store.tidings().await?;
-        let machine = Machine::new(around, store.clone(), tidings.clone());
+        let (parts, machine) = assemble(around, store, addresses).await?;
+        let parts = Parts { token, ..parts };
         machine.take_up().await?;
-        let console =
-            |path: &str| afk_console::file(path).map(|(bytes, media_type)| Asset { bytes, media_type });
-        let parts = Parts {
-            store,
-            tidings,
-            link: Arc::new(machine.clone()),
-            addresses,
-            token,
-            console,
-            warn: ui::warn,
-        };
         let serve = async {
             let served = afk_hub::serve(listener, parts, signals.stop.clone()).await;
             signals.stop.cancel();

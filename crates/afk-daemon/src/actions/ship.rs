@@ -60,9 +60,9 @@ impl OpenSession {
             return Err(DaemonError::refused(NOTHING));
         }
 
-        let commands = submission.gate.install.iter().chain(&submission.gate.checks).map(Check::to_string);
+        let commands = submission.gate.commands().map(Check::to_string);
         let facts = [
-            ("onto", spec.target.to_string()),
+            ("onto", spec.destination()),
             ("message", spec.task.clone()),
             ("checks", commands.collect::<Vec<_>>().join("\n")),
         ];
@@ -167,7 +167,6 @@ fn parse(arguments: &str) -> Result<(Request, &str), DaemonError> {
         }
         rest = after.trim_start();
     }
-    let request =
-        Request { task: rest.to_owned(), onto, gate, land: true, review: false, model: None, effort: None };
+    let request = Request { task: rest.to_owned(), onto, gate, ..Request::of_session() };
     Ok((request, &arguments[..arguments.len() - rest.len()]))
 }

@@ -98,6 +98,7 @@ impl From<DaemonError> for Problem {
                 Code::NoModel
             }
             DaemonError::NoChecks { .. } | DaemonError::NoChecksForShip => Code::NoChecks,
+            DaemonError::BlankCommand => Code::Invalid,
             DaemonError::UnknownSession(_) => Code::NotFound,
             DaemonError::SessionOpen(_) | DaemonError::BranchTaken(_) => Code::Conflict,
             _ => Code::Refused,

@@ -3,15 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use afk_config::{PROJECT_SETTINGS, Settings, TrustFile, Withheld};
-use afk_link::{Code, Folder, Folders, Outcome, Places, Setup, Untrusted};
-use afk_protocol::{Branch, Check, Gate, ProjectId};
+use afk_config::{PROJECT_SETTINGS, TrustFile, Withheld};
+use afk_link::{Code, Folder, Folders, Outcome, Places, ProjectFacts, Setup, Untrusted};
+use afk_protocol::{Branch, Check, Gate, ProjectId, ProjectSetup, Proof};
 use afk_store::{KnownProject, Outlay};
 use async_trait::async_trait;
 use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
 
 use super::settings::agent_defaults;
 use super::{Machine, problem};
+use crate::gate::committed_gate;
 use crate::{DaemonError, LocalDaemon};
 
 const MOST_FOLDERS: usize = 2_000;
@@ -30,12 +32,10 @@ async fn survey(daemon: &LocalDaemon) -> Result<(Option<Branch>, Vec<Branch>, Ga
     let (repository, _) = daemon.repositories()?;
     let (branch, branches) =
         tokio::try_join!(repository.default_branch(), repository.branches(MOST_BRANCHES))?;
-    let mut gate = Gate::default();
-    if let Some(branch) = &branch
-        && let Some(bytes) = repository.read(branch, PROJECT_SETTINGS).await?
-    {
-        gate = Settings::from_bytes(Path::new(&format!("{branch}:{PROJECT_SETTINGS}")), &bytes)?.gate();
-    }
+    let gate = match &branch {
+        Some(branch) => committed_gate(branch.as_str(), repository.read(branch, PROJECT_SETTINGS).await?)?,
+        None => Gate::default(),
+    };
     Ok((branch, branches, gate))
 }
 
@@ -83,7 +83,7 @@ impl Places for Machine {
             warnings
                 .push("in your home folder itself, the agent cannot add files or see dot-files".to_owned());
         }
-        let (gate, mut agent) = (gate.or(config.user_gate.clone()), agent_defaults(config));
+        let (gate, mut agent) = (gate.or(daemon.stored_gate().await?), agent_defaults(config));
         agent.chosen.model = daemon.model(None).ok().map(|model| model.name);
         Ok(Setup {
             project_id: project.id.clone(),
@@ -94,11 +94,27 @@ impl Places for Machine {
             branch,
             branches,
             install: gate.install.iter().map(Check::to_string).collect(),
-            checks: gate.checks.iter().map(Check::to_string).collect(),
+            checks: gate.all_checks().map(Check::to_string).collect(),
             agent,
             untrusted: config.withheld.iter().map(untrusted).collect(),
             warnings,
         })
+    }
+
+    async fn project_facts(&self, path: &Path) -> Outcome<ProjectFacts> {
+        Ok(self.daemon(path)?.project_facts(None).await?)
+    }
+
+    async fn save_setup(&self, path: &Path, setup: &ProjectSetup) -> Outcome<()> {
+        Ok(self.daemon(path)?.save_setup(setup).await?)
+    }
+
+    async fn try_on_base(&self, path: &Path, gate: Gate) -> Outcome<Proof> {
+        // A task of its own, so that a caller who hangs up ends the commands before the checkout is let go.
+        let (daemon, stop) = (self.daemon(path)?, CancellationToken::new());
+        let _stop_on_leaving = stop.clone().drop_guard();
+        let trying = tokio::spawn(async move { daemon.try_on_base(gate, &stop).await });
+        Ok(trying.await.map_err(|error| Code::Internal.because(error))??.1)
     }
 
     async fn trust(&self, path: &Path, seen: Vec<Untrusted>) -> Outcome<()> {

@@ -3,27 +3,46 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use afk_config::{Config, KeptEnvironment};
 use afk_line::{Daemon, Run};
 use afk_link::{Changes, Code, NewRun, Outcome, Work};
-use afk_protocol::{Branch, Gate, RunCommand, RunSpec};
+use afk_protocol::{Branch, Gate, RunCommand, RunId, RunSpec, Source};
 use async_trait::async_trait;
 
-use super::{Machine, changes};
+use super::{Machine, changes, problem};
 use crate::Request;
 use crate::actions::screen;
-
-fn require_commands(gate: &Gate) -> Outcome<()> {
-    if gate.has_blank() { Err(Code::Invalid.because("a check or install command is empty")) } else { Ok(()) }
-}
+use crate::setting_up::require_commands;
 
 #[async_trait]
 impl Work for Machine {
     async fn survey(&self, new: NewRun) -> Outcome<RunSpec> {
-        let NewRun { path, task, attachments, model, effort, onto, install, checks, land, review } = new;
-        let (daemon, gate) = (self.daemon(&path)?, Gate { install, checks });
-        require_commands(&gate)?;
-        let task = screen(&daemon.config, &task, &attachments)?;
-        let request = Request { task, onto, gate, land: land.unwrap_or(true), review, model, effort };
+        let NewRun { path, task, source, after, attachments, model, effort, onto, .. } = new;
+        let NewRun { install, build, fast_checks, checks, land, review, allow_test_changes, .. } = new;
+        let (daemon, gate) = (self.daemon(&path)?, Gate { install, build, fast_checks, checks });
+        let task = match source {
+            Source::Session => {
+                return Err(Code::Invalid.because("a session's changes are shipped with its /ship"));
+            }
+            Source::Issue { .. } if !attachments.is_empty() => {
+                return Err(Code::Invalid.because("a run for an issue takes no attachments"));
+            }
+            _ if task.is_empty() && source != Source::Task => task,
+            _ => screen(&daemon.config, &task, &attachments)?,
+        };
+        let request = Request {
+            task,
+            source,
+            onto,
+            after,
+            gate,
+            remote: None,
+            land,
+            review,
+            allow_test_changes,
+            model,
+            effort,
+        };
         Ok(RunSpec { attachments, ..daemon.survey(request).await?.spec })
     }
 
@@ -46,8 +65,22 @@ impl Work for Machine {
         Ok(command)
     }
 
-    async fn worker(&self, root: &Path, only_ends: bool) -> Outcome<Arc<dyn Daemon>> {
-        Ok(Arc::new(if only_ends { self.onlooker(root) } else { self.daemon(root)? }))
+    async fn worker(&self, run: &RunId, root: &Path, only_ends: bool) -> Outcome<Arc<dyn Daemon>> {
+        if only_ends {
+            return Ok(Arc::new(self.onlooker(root)));
+        }
+        Ok(Arc::new(match KeptEnvironment::new(&self.around.dirs, run).read().map_err(problem)? {
+            Some(env) => self.daemon_with(Config::load(env, root, root).map_err(problem)?),
+            None => self.daemon(root)?,
+        }))
+    }
+
+    fn has_kept_environment(&self, run: &RunId) -> bool {
+        KeptEnvironment::new(&self.around.dirs, run).exists()
+    }
+
+    fn screen_issue(&self, root: &Path, text: &str) -> Outcome<String> {
+        Ok(self.onlooker(root).screen_issue(text)?)
     }
 
     async fn run_changes(&self, run: &Run) -> Outcome<Changes> {
@@ -63,6 +96,6 @@ impl Work for Machine {
             .work_so_far(run)
             .await?
             .ok_or_else(|| Code::Refused.because("the run has changed nothing"))?;
-        Ok(daemon.add_branch(run, &work, None).await?)
+        Ok(daemon.add_branch(run, &work.commit, None).await?)
     }
 }

@@ -4,6 +4,7 @@ mod callers;
 mod document;
 mod idempotency;
 mod overview;
+mod projects;
 mod refusal;
 mod routes;
 mod runs;
@@ -53,6 +54,13 @@ fn table(api: &mut Routes<'_>) {
     api.get("/setup", Write, overview::setup, "What starting work in a folder would mean");
     api.post("/trust", Admin, overview::trust, "Trust the settings that a project asks for");
 
+    api.get("/project", Write, projects::facts, "A repository's stored setup, and the one that its files suggest");
+    api.put("/project/setup", Admin, projects::save, "Store its commands and rules");
+    api.post("/project/trial", Write, projects::try_on_base, "Run commands on its base, and answer when they end");
+    api.get("/projects/{id}/issues", Read, projects::issues, "A project's issue list");
+    api.command("/projects/{id}/issues", Admin, projects::add_issue, "List a task, whose T3 paths need no approval");
+    api.delete("/projects/{id}/issues/{number}", Admin, projects::remove_issue, "Take one off the list");
+
     api.get("/commands", Read, sessions::commands, "List the slash commands");
     api.get("/sessions", Read, sessions::list, "List or search sessions, latest first");
     api.command("/sessions", Write, sessions::start, "Start a session");
@@ -68,7 +76,7 @@ fn table(api: &mut Routes<'_>) {
     api.get("/sessions/{id}/export", Read, sessions::export, "A conversation as a file");
     api.get("/sessions/{id}/paths", Write, sessions::paths, "Complete a path in a session's folder");
     api.post("/attachments", Write, sessions::attach, "Upload a file, for a message to hold");
-    api.get("/blobs/{id}", Read, sessions::blob, "An attachment, or output that was too long for its event");
+    api.get("/blobs/{id}", Read, sessions::blob, "An attachment, a check's long output, or evidence");
 
     api.get("/runs", Read, runs::list, "List runs, newest first");
     api.command("/runs", Write, runs::submit, "Send a task down the line");
@@ -76,6 +84,7 @@ fn table(api: &mut Routes<'_>) {
     api.command("/runs/{id}/commands", Write, runs::command, "Answer, approve, revise, reject, cancel or resume");
     api.get("/runs/{id}/events", Read, runs::events, "Follow a run and its gate");
     api.get("/runs/{id}/changes", Read, runs::changes, "A run's change, even while the agent is at work");
+    api.get("/runs/{id}/proof", Read, runs::proof, "All that speaks for a run's change");
     api.post("/runs/{id}/branch", Write, runs::branch, "Put a run's work on a new branch");
 
     api.get("/providers", Admin, settings::providers, "List model providers");

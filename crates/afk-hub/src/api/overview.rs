@@ -166,7 +166,7 @@ pub(super) async fn spending(State(hub): Hub, Query(Period { days }): Query<Peri
 pub(super) struct Place {
     /// It may start with `~`. A relative one starts where `afk web` was started, which is also the default.
     #[serde(default)]
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
 pub(super) async fn folders(State(hub): Hub, Query(Place { path }): Query<Place>) -> Reply<Folders> {

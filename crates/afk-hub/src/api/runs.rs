@@ -1,9 +1,9 @@
 //! Runs.
 
-use afk_line::Report;
+use afk_line::{ProofOfWork, Report};
 use afk_link::{Changes, NewRun, Page};
 use afk_protocol::{Branch, Frame, ProjectId, RunCommand, RunEvent, RunId};
-use afk_store::{Cursor, Resource, RunFilter};
+use afk_store::{Caller, Cursor, Resource, RunFilter};
 use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use schemars::JsonSchema;
@@ -44,13 +44,22 @@ pub(super) async fn read(State(hub): Hub, Path(Id { id }): Named) -> Reply<Repor
     Ok(Json(hub.report(&id).await?))
 }
 
+pub(super) async fn proof(State(hub): Hub, Path(Id { id }): Named) -> Reply<ProofOfWork> {
+    let (run, is_active) = hub.observed(&id).await?;
+    Ok(Json(ProofOfWork::of(&run, is_active)))
+}
+
 pub(super) async fn command(
     State(hub): Hub,
     Path(Id { id }): Named,
     Extension(attempt): Extension<Attempt>,
-    Json(command): Json<RunCommand>,
+    Extension(caller): Extension<Caller>,
+    Json(mut command): Json<RunCommand>,
 ) -> Reply<Report> {
     attempt.require_first()?;
+    if let RunCommand::Approve { by, .. } = &mut command {
+        *by = caller.name;
+    }
     Ok(Json(hub.command(&id, command).await?))
 }
 

@@ -92,7 +92,7 @@ fn of_session(session: &Session) -> Option<Notice> {
 
 fn of_run(run: &Report) -> Notice {
     let headline = match run.state {
-        "waiting_for_you" => "A question",
+        "waiting_for_you" | "parked" => "A question",
         "awaiting_approval" => "Ready to ship",
         "waiting_for_quota" => "Out of quota",
         "needs_a_human" => "Stopped",

@@ -88,7 +88,7 @@ impl Notices {
 
 /// What spares a round from asking again.
 #[derive(Default)]
-struct Memory {
+pub(crate) struct Memory {
     done: HashSet<String>,
     /// Channels that have failed, and when to try each again.
     resting: HashMap<String, Timestamp>,
@@ -136,7 +136,7 @@ impl Hub {
     }
 
     /// Returns when another is due, even if nothing happens.
-    async fn round(
+    pub(crate) async fn round(
         &self,
         looked_at_until: Option<Timestamp>,
         memory: &mut Memory,

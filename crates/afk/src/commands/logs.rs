@@ -3,6 +3,7 @@ use afk_protocol::{Record, RunEvent, SessionEvent, Stage, Update};
 use afk_store::{Resource, Store};
 use serde_json::{Value, json};
 
+use crate::driving::observe;
 use crate::ui::{self, Detail, Transcript};
 use crate::{Context, Exit, Failure};
 
@@ -41,6 +42,12 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     reader.catch_up(&mut show).await?;
     if context.json {
         ui::json(&documents);
+    }
+    if let Some(mut now) = Run::load(&store, &run.id).await? {
+        let is_active = observe(&store, &mut now).await?;
+        if now.is_interrupted(is_active) {
+            ui::warn(&format!("the run was interrupted here; `afk resume {}` goes on with it", run.id));
+        }
     }
     Ok(Exit::Done)
 }

@@ -2,13 +2,14 @@ use afk_line::accept;
 use afk_protocol::{Gate, RunCommand};
 
 use crate::cli::GateFlags;
-use crate::driving::steer;
+use crate::driving::{Attendance, steer};
 use crate::{Context, Exit, Failure};
 
 /// Go on with a run that was interrupted, stopped or failed
 ///
 /// An interrupted run picks up where it was. One that stopped at a limit or failed gets a new allowance of
-/// steps, tokens, time and repairs. --check and --install replace the commands that the run had.
+/// steps, tokens, time and repairs. --check and --install replace the commands that the run had. From here on
+/// it has the environment and keys of this command.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A run's id, or the start of it [default: this project's latest]
@@ -18,6 +19,9 @@ pub(crate) struct Args {
     model: Option<String>,
     #[command(flatten)]
     gate: GateFlags,
+
+    #[command(flatten)]
+    attendance: Attendance,
 }
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
@@ -32,5 +36,5 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     // A run that is merely interrupted needs no command, and one that waits for an answer is only shown again.
     let command = Some(RunCommand::Resume { model, gate })
         .filter(|command| !changes_nothing || accept(&run, command).is_ok());
-    steer(context, &store, &run, command).await
+    steer(context, (&store, context.config_at(&run.spec.root)?), &run, command, args.attendance).await
 }

@@ -31,7 +31,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     if context.json {
         ui::json(&runs.iter().map(|(run, is_active)| Report::of(run, *is_active)).collect::<Vec<_>>());
     } else if runs.is_empty() {
-        ui::note("No runs yet. Start one with `afk ship TASK --check COMMAND`.");
+        ui::note("No runs yet. Start one with `afk ship TASK`.");
     } else {
         let row = |(run, is_active): &(Run, bool)| {
             let folder = run.spec.root.file_name().unwrap_or_default().to_string_lossy();

@@ -1,11 +1,12 @@
 use afk_config::Span;
-use afk_daemon::{Request, Submission};
+use afk_daemon::{DaemonError, Request, Submission};
 use afk_protocol::text::{one_line, plain, some_of};
-use afk_protocol::{Branch, Check, RunId};
+use afk_protocol::{Branch, RunId, Source};
 
+use super::init;
 use crate::cli::{AgentFlags, GateFlags};
 use crate::context::text_of;
-use crate::driving::Driver;
+use crate::driving::{Attendance, Driver};
 use crate::ui::{self, field, style};
 use crate::{Context, Exit, Failure};
 
@@ -17,72 +18,141 @@ use crate::{Context, Exit, Failure};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  afk ship \"Fix the off-by-one in the parser\" --check \"cargo test\"
-  afk ship \"Add a --quiet flag\" --install \"npm ci\" --check \"npm run lint\" --check \"npm test\"
+  afk ship \"Fix the off-by-one in the parser\"
+  afk ship \"Add a --quiet flag\" --install \"npm ci\" --check \"npm test\" --detach
+  afk ship --from my-branch --remote origin
   afk ship - --onto release --no-land < task.md")]
 pub(crate) struct Args {
     /// What should ship, as you would tell a colleague; `-` reads it from standard input
-    #[arg(required = true)]
+    #[arg(required_unless_present_any = ["from", "issue"])]
     task: Vec<String>,
+
+    /// Prove and land this branch's commits as one; any words are its subject
+    #[arg(long, value_name = "BRANCH")]
+    from: Option<String>,
+
+    /// Take the task from the project's list; its T3 paths then need no approval
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["from", "task"])]
+    issue: Option<u32>,
+
+    #[command(flatten)]
+    line: LineFlags,
+}
+
+/// How a run goes down the line.
+#[derive(clap::Args)]
+pub(crate) struct LineFlags {
     #[command(flatten)]
     gate: GateFlags,
+
     /// The branch to start from and land on [default: the repository's default branch]
     #[arg(long, value_name = "BRANCH")]
-    onto: Option<String>,
+    pub onto: Option<String>,
+
+    /// Start from this remote's branch, and push there [default: the project's setup]
+    #[arg(long, value_name = "NAME")]
+    pub remote: Option<String>,
+
+    /// Use the local branch, whatever the project's setup says
+    #[arg(long, conflicts_with = "remote")]
+    pub local: bool,
+
     /// Leave the proven change on a new branch, afk/RUN
     #[arg(long)]
     no_land: bool,
+
     /// Wait for `afk approve` once the change is proven
     #[arg(long, conflicts_with = "no_land")]
     review: bool,
-    /// How long each check or install command may take [default: 30m]
+
+    /// Approve in advance any change to tests, and to what defines the gate
+    #[arg(long)]
+    allow_test_changes: bool,
+
+    /// Start only once that run has shipped; can be repeated
+    #[arg(long, value_name = "RUN")]
+    after: Vec<String>,
+
+    #[command(flatten)]
+    attendance: Attendance,
+
+    /// How long each command of the gate may take [default: 30m]
     #[arg(long, value_name = "TIME")]
     check_time: Option<Span>,
+
     #[command(flatten)]
     agent: AgentFlags,
 }
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
-    let request = Request {
-        task: text_of(&args.task, "task")?,
-        onto: args.onto.map(Branch::new),
-        gate: args.gate.into(),
-        land: !args.no_land,
-        review: args.review,
-        model: args.agent.model.clone(),
-        effort: args.agent.effort,
+    let source = match (args.from, args.issue) {
+        (Some(name), _) => Source::Branch { name: Branch::new(name) },
+        (_, Some(number)) => Source::Issue { number },
+        _ => Source::Task,
     };
-    let mut config = context.config()?;
-    args.agent.apply(&mut config.settings);
-    config.settings.limits.check_time = args.check_time.unwrap_or(config.settings.limits.check_time);
+    send(source, &args.task, args.line, context).await
+}
 
-    let driver = Driver::new(context, config, &context.store().await?)?;
-    let submission = driver.daemon.survey(request).await?;
+pub(super) async fn send(
+    source: Source,
+    words: &[String],
+    flags: LineFlags,
+    context: &Context,
+) -> Result<Exit, Failure> {
+    let task = if words.is_empty() { String::new() } else { text_of(words, "task")? };
+    let mut config = context.config()?;
+    flags.agent.apply(&mut config.settings);
+    config.settings.limits.check_time = flags.check_time.unwrap_or(config.settings.limits.check_time);
+    let (store, mut after) = (context.store().await?, Vec::new());
+    for name in &flags.after {
+        after.push(context.find_run(&store, Some(name)).await?.id);
+    }
+    let request = Request {
+        task,
+        source,
+        onto: flags.onto.map(Branch::new),
+        after,
+        gate: flags.gate.into(),
+        remote: (flags.local || flags.remote.is_some()).then_some(flags.remote),
+        land: flags.no_land.then_some(false),
+        review: flags.review,
+        allow_test_changes: flags.allow_test_changes,
+        model: flags.agent.model,
+        effort: flags.agent.effort,
+    };
+
+    let driver = Driver::new(context, config, &store)?;
+    let submission = match driver.daemon.survey(request.clone()).await {
+        Err(missing @ DaemonError::NoChecks { are_uncommitted: false }) => {
+            init::offer(context, &driver, request.onto.clone(), missing.into()).await?;
+            driver.daemon.survey(request).await?
+        }
+        surveyed => surveyed?,
+    };
     let id = RunId::random();
     driver.coordinator.submit(&id, submission.spec.clone()).await?;
     announce(&id, &submission);
-    driver.drive(&id).await
+    driver.attend(&id, flags.attendance).await
 }
 
 fn announce(id: &RunId, Submission { spec, gate, notices, uncommitted }: &Submission) {
-    let list = |commands: &[Check]| {
-        commands.iter().map(|check| one_line(&check.to_string(), 100)).collect::<Vec<_>>().join("\n")
-    };
-    let branch = plain(spec.target.as_str());
+    let branch = plain(&spec.destination()).into_owned();
     let target = match (spec.land, spec.review) {
         (false, _) => format!("a new branch, afk/{id}"),
         (true, true) => format!("{branch}, once you approve"),
-        (true, false) => branch.to_string(),
+        (true, false) => branch.clone(),
     };
-
-    let mut lines = vec![
-        format!("{} {}", style(format!("run {id}:")).bold(), one_line(&spec.task, 100)),
-        field("base", format!("{branch} at {}", style(spec.base.short()).yellow())),
-        field("target", target),
-        field("model", plain(&spec.model)),
-    ];
-    lines.extend((!gate.install.is_empty()).then(|| field("install", list(&gate.install))));
-    lines.push(field("checks", list(&gate.checks)));
+    let mut lines = vec![format!("{} {}", style(format!("run {id}:")).bold(), one_line(&spec.task, 100))];
+    lines.push(match &spec.source {
+        Source::Branch { name } => field("from", plain(name.as_str())),
+        Source::Revert { run } => {
+            field("reverts", format!("run {run}, {}", style(spec.base.short()).yellow()))
+        }
+        _ => field("base", format!("{branch} at {}", style(spec.base.short()).yellow())),
+    });
+    lines.push(field("target", target));
+    lines.extend(spec.model.as_ref().map(|model| field("model", plain(model))));
+    lines.extend(ui::gate(gate));
     let left_out = (!uncommitted.is_empty())
         .then(|| format!("uncommitted edits are left out: {}", some_of(uncommitted)));
     lines.extend(notices.iter().chain(&left_out).map(|notice| field("note", style(plain(notice)).yellow())));

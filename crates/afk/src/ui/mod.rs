@@ -4,6 +4,7 @@
 //! escape sequences that reach a terminal are afk's own.
 
 mod progress;
+pub(crate) mod proof;
 pub(crate) mod report;
 mod transcript;
 
@@ -11,8 +12,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use afk_config::{Config, Role};
-use afk_protocol::PermissionMode;
-use afk_protocol::text::plain;
+use afk_protocol::text::{one_line, plain};
+use afk_protocol::{Check, Gate, PermissionMode};
 use console::{StyledObject, measure_text_width, strip_ansi_codes};
 use serde::Serialize;
 
@@ -80,6 +81,22 @@ pub(crate) fn hint(hint: &str) {
 /// A label and its value, of which further lines are indented to match.
 pub(crate) fn field(label: &str, value: impl Display) -> String {
     format!("  {} {}", style(format!("{label:<7}")).dim(), value.to_string().replace('\n', "\n          "))
+}
+
+/// A field for each part that has any commands.
+pub(crate) fn gate(gate: &Gate) -> Vec<String> {
+    let line = |check: &Check| one_line(&check.to_string(), 100);
+    let fast = gate.fast_checks.iter().map(|check| format!("{} {}", line(check), style("(fast)").dim()));
+    let parts: [(&str, Vec<String>); 3] = [
+        ("install", gate.install.iter().map(line).collect()),
+        ("build", gate.build.iter().map(line).collect()),
+        ("checks", fast.chain(gate.checks.iter().map(line)).collect()),
+    ];
+    parts
+        .iter()
+        .filter(|(_, lines)| !lines.is_empty())
+        .map(|(name, lines)| field(name, lines.join("\n")))
+        .collect()
 }
 
 /// Aligned columns under a heading. The last column is not padded.

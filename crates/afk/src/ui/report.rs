@@ -2,7 +2,7 @@
 
 use afk_line::{Report, Run};
 use afk_protocol::text::{cost, count, duration, one_line, plain, usage};
-use afk_protocol::{CheckResult, FileChange, Stage};
+use afk_protocol::{CheckResult, FileChange, Stage, Weighed};
 use console::StyledObject;
 use jiff::Timestamp;
 
@@ -16,11 +16,8 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
         return super::json(&Report::of(run, is_active));
     }
     let mut lines = vec![format!("{} {}", state(run, is_active).bold(), headline(run))];
-    lines.extend(
-        run.stage
-            .reason()
-            .map(|reason| field(if is_question(run) { "asks" } else { "reason" }, plain(reason))),
-    );
+    let label = if is_question(run) { "asks" } else { "reason" };
+    lines.extend(run.state().1.map(|reason| field(label, plain(&reason))));
     if let Stage::WaitingForQuota { resets_at: Some(time), .. } = &run.stage {
         lines.push(field("resets", local_time(*time)));
     }
@@ -33,6 +30,15 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
     if let Some(proof) = run.current_proof() {
         lines.push(field("checks", proof.results().map(verdict).collect::<Vec<_>>().join("\n")));
     }
+    // Where they are the reason for a wait, they have been named already.
+    if let Some(inspection) =
+        run.inspection.as_ref().filter(|found| !found.findings.is_empty() && run.stage.has_ended())
+    {
+        lines.push(field(
+            "found",
+            findings(&inspection.findings[..inspection.findings.len().min(FILES_SHOWN)]),
+        ));
+    }
     lines.push(field("time", duration(run.time_ms)));
     lines.push(field("cost", format!("{}; {}", cost(run.spend.cost_usd), usage(&run.spend))));
     lines.extend(next_step(run, is_active).map(|step| field("next", step)));
@@ -41,28 +47,36 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
 
 /// Colour means state: green is done, red has failed, yellow needs a person.
 pub(crate) fn state(run: &Run, is_active: bool) -> StyledObject<String> {
-    let label = style(run.stage.label());
+    let name = run.state().0.replace('_', " ");
+    let label = style(name.clone());
     match &run.stage {
         Stage::Shipped { .. } | Stage::Proven { .. } => label.green(),
         Stage::Failed { .. } => label.red(),
         Stage::Cancelled { .. } => label.dim(),
-        stage if stage.is_working() && is_active => label.cyan(),
-        stage if stage.is_working() => style(format!("interrupted in {}", stage.label())).yellow(),
+        _ if run.is_interrupted(is_active) => style(format!("interrupted in {name}")).yellow(),
+        stage if stage.is_working() => label.cyan(),
         _ => label.yellow(),
     }
 }
 
 pub(crate) fn verdict(result: &CheckResult) -> String {
     let (command, time) = (one_line(&result.command, 100), duration(result.duration_ms));
-    match result.exit.is_success() {
-        true => format!("{} {command} {}", style("✓").green(), style(time).dim()),
-        false => format!(
-            "{} {command} {} {}",
-            style("✗").red(),
-            style(format!("({})", result.exit)).red(),
-            style(time).dim()
-        ),
+    let counts = result.tests.as_ref().map(|tests| format!("{tests}, ")).unwrap_or_default();
+    let figures = style(counts + &time).dim();
+    match result.problem() {
+        None => format!("{} {command} {figures}", style("✓").green()),
+        Some(problem) => {
+            format!("{} {command} {} {figures}", style("✗").red(), style(format!("({problem})")).red())
+        }
     }
+}
+
+pub(super) fn findings(findings: &[Weighed]) -> String {
+    let line = |Weighed { finding, waiver }: &Weighed| {
+        let waiver = waiver.as_ref().map(|waiver| format!(" (approved by {waiver})")).unwrap_or_default();
+        format!("{}{}", one_line(&finding.to_string(), 300), style(waiver).dim())
+    };
+    findings.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn local_time(time: Timestamp) -> String {
@@ -73,16 +87,16 @@ fn is_question(run: &Run) -> bool {
     matches!(run.stage, Stage::WaitingForYou { .. })
 }
 
-fn headline(run: &Run) -> String {
+pub(super) fn headline(run: &Run) -> String {
     let place = match &run.stage {
-        Stage::Shipped { .. } => format!("to {}", run.spec.target),
+        Stage::Shipped { .. } => format!("to {}", run.spec.destination()),
         Stage::Proven { branch, .. } => format!("on {branch}"),
-        _ => format!("for {}", run.spec.target),
+        _ => format!("for {}", run.spec.destination()),
     };
     format!("{}: {}", plain(&place), one_line(&run.spec.task, 100))
 }
 
-fn files(files: &[FileChange]) -> String {
+pub(super) fn files(files: &[FileChange]) -> String {
     let row = |file: &FileChange| {
         let (added, removed) =
             (style(format!("+{}", file.added)).green(), style(format!("-{}", file.removed)).red());
@@ -101,7 +115,18 @@ fn next_step(run: &Run, is_active: bool) -> Option<String> {
     Some(match &run.stage {
         Stage::Shipped { .. } | Stage::Proven { .. } => return None,
         Stage::WaitingForYou { .. } => format!("afk answer {id} \"...\""),
-        Stage::AwaitingApproval { .. } => format!("afk diff {id}, then afk approve {id} or afk reject {id}"),
+        Stage::AwaitingApproval { .. } => {
+            format!("afk diff {id} and afk proof {id}, then afk approve {id} or afk reject {id}")
+        }
+        Stage::WaitingForQuota { resets_at: Some(_), .. } => {
+            format!("nothing: it goes on by itself then; or afk resume {id} with another --model")
+        }
+        Stage::Queued { after: Some(_), .. } => {
+            "nothing: it starts by itself when that run has shipped".to_owned()
+        }
+        Stage::NeedsAHuman { retry, .. } if **retry == Stage::Prove => {
+            format!("afk resume {id}, or afk answer --revise {id} \"...\" to send it back to the agent")
+        }
         Stage::WaitingForQuota { .. } => format!("afk resume {id}, later or with another --model"),
         Stage::Failed { .. } if has_work => {
             format!("afk checkout {id} to take the work, or afk resume {id} to try again")

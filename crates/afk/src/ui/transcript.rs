@@ -1,8 +1,8 @@
 //! Updates as lines of text, for live progress and for `afk logs` alike.
 
-use afk_protocol::text::{duration, one_line, plain};
+use afk_protocol::text::{duration, one_line, plain, some_of};
 use afk_protocol::{
-    Answer, BlobId, CheckResult, Delta, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall,
+    Answer, BlobId, CheckResult, Delta, Proof, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall,
     ToolResult, Update, UserMessage, Withholding,
 };
 use afk_store::Blobs;
@@ -37,6 +37,7 @@ impl Transcript {
             Update::Live(Delta::Waiting { what }) => {
                 vec![heading("waiting", &format!("another process has {what}"))]
             }
+            Update::Live(Delta::GateStarted { purpose }) => vec![heading("gate", &plain(purpose))],
             Update::Live(_) => Vec::new(),
         }
     }
@@ -132,16 +133,60 @@ impl Transcript {
 
     fn check(&self, result: &CheckResult) -> Vec<String> {
         let mut lines = vec![format!("  {}", report::verdict(result))];
-        if !result.exit.is_success() || !self.is_live() {
+        let failures = result.tests.iter().map(|tests| &tests.failures).filter(|names| !names.is_empty());
+        lines.extend(failures.map(|names| {
+            format!("    {}", style(one_line(&format!("failed: {}", some_of(names)), 300)).red())
+        }));
+        if !result.has_passed() || !self.is_live() {
             lines.extend(self.output(&result.excerpt, result.log.as_ref()));
         }
         lines
     }
 
+    /// Live, its commands have been shown as they ended.
+    fn gate(&self, label: &str, text: &str, proof: Option<&Proof>) -> Vec<String> {
+        let results = proof.filter(|_| !self.is_live()).into_iter().flat_map(Proof::results);
+        [heading(label, text)].into_iter().chain(results.flat_map(|result| self.check(result))).collect()
+    }
+
     fn run(&self, event: &RunEvent) -> Vec<String> {
         let line = match event {
             RunEvent::Proved(proof) if !self.is_live() => {
-                return proof.results().flat_map(|result| self.check(result)).collect();
+                return proof
+                    .retried
+                    .iter()
+                    .chain(proof.results())
+                    .flat_map(|result| self.check(result))
+                    .collect();
+            }
+            RunEvent::BaseTried(proof) if !self.is_live() => {
+                return self.gate("gate", "on the base", Some(proof));
+            }
+            RunEvent::Ejected(proof) => {
+                return self.gate("ejected", "the landing checks fail on the new tip", Some(proof));
+            }
+            RunEvent::Inspected(inspection) if !self.is_live() => {
+                let probes = [
+                    ("the base's versions of changed tests", &inspection.base_tests),
+                    ("new tests, on the base", &inspection.new_tests),
+                ];
+                let probes =
+                    probes.into_iter().filter_map(|(what, probe)| Some((what, &probe.as_ref()?.proof)));
+                let found =
+                    inspection.findings.iter().map(|weighed| one_line(&weighed.finding.to_string(), 300));
+                let ran = probes.flat_map(|(what, proof)| self.gate("gate", what, Some(proof)));
+                return ran.chain(found.map(|finding| heading("found", &finding))).collect();
+            }
+            RunEvent::Inspected(inspection) => match &inspection.new_tests {
+                Some(probe) if probe.proof.is_green() => heading("new tests", "they pass on the base too"),
+                Some(_) => heading("new tests", "they fail on the base, as they should"),
+                None => return Vec::new(),
+            },
+            RunEvent::Entered { stage: Stage::Queued { reason: Some(reason), .. } } => {
+                heading("queued", reason)
+            }
+            RunEvent::Entered { stage: Stage::Land { intent: None } } => {
+                heading("land", "in the merge queue")
             }
             RunEvent::Entered { stage: Stage::Workstation { .. } } => {
                 heading("workstation", "making a checkout")
@@ -150,24 +195,28 @@ impl Transcript {
             RunEvent::Entered { stage: Stage::Prove } => {
                 heading("prove", "running the gate on a clean checkout")
             }
-            RunEvent::Entered { stage: Stage::Land { intent: Some(commit) } } => {
-                heading("land", &format!("moving the branch to {}", commit.short()))
+            RunEvent::Entered { stage: Stage::Land { intent: Some(intent) } } => {
+                let checks = intent.proof.as_ref().filter(|_| !self.is_live());
+                let checks =
+                    checks.map(|proof| self.gate("gate", "the landing checks, on the new tip", Some(proof)));
+                let moving = heading("land", &format!("moving the branch to {}", intent.to.short()));
+                return checks.into_iter().flatten().chain([moving]).collect();
             }
             // Live, the summary that follows says this.
             RunEvent::Entered { stage } if !stage.is_working() && !self.is_live() => {
-                heading(&stage.label(), &plain(stage.reason().unwrap_or_default()))
+                heading(&stage.label(), &plain(stage.reason().unwrap_or_default()).replace('\n', "\n  "))
             }
             RunEvent::Repairing { attempt, of } => {
                 heading("repair", &format!("back to the agent, {attempt} of {of}"))
             }
             RunEvent::Rebased(candidate) => {
-                heading("base moved", &format!("rebased onto {}", candidate.base.short()))
+                heading("base moved", &format!("the change is rebased onto {}", candidate.base.short()))
             }
             RunEvent::Conflicted { paths, .. } => {
                 heading("base moved", &format!("the agent must resolve {}", one_line(&paths.join(", "), 200)))
             }
-            RunEvent::Commanded { command: RunCommand::Approve { commit } } => {
-                heading("approved", commit.short())
+            RunEvent::Commanded { command: RunCommand::Approve { commit, by } } => {
+                heading("approved", &format!("{} by {}", commit.short(), one_line(by, 80)))
             }
             _ => return Vec::new(),
         };
