@@ -22,6 +22,12 @@ export async function openSession(page: Page, world: World, text: string, option
   return id;
 }
 
+export async function openRun(page: Page, world: World, run: object): Promise<string> {
+  const { runId } = await callApi(page, "POST", "/runs", { path: world.repo, ...run });
+  await page.goto(`/runs/${runId}`);
+  return runId;
+}
+
 export async function say(page: Page, text: string, verb: "Send" | "Queue" = "Send") {
   await composer(page).fill(text);
   await button(page, verb).click();

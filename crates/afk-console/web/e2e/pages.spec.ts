@@ -87,7 +87,7 @@ test("a run is started with a check, approved from the Inbox, and lands under th
   await page.getByLabel("Task").fill("Add a greeting");
   await page.getByRole("radio", { name: /^Ship/ }).check();
   await button(page, "Start run").click();
-  await expect(page.getByText("Give a command that proves the change")).toBeVisible();
+  await expect(page.getByText("give a command that proves the change")).toBeVisible();
   await expect(page.getByLabel("Checks")).toBeFocused();
   await expectAccessible(page);
   await page.getByLabel("Checks").fill("test -f hello.txt");

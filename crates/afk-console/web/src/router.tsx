@@ -27,8 +27,22 @@ const inbox = createRoute({
 const newSession = createRoute({
   getParentRoute,
   path: "/new",
-  validateSearch: textFields("project", "task"),
+  validateSearch: textFields("project", "task", "intent"),
   component: lazyRouteComponent(() => import("./new/NewSessionPage"), "NewSessionPage"),
+});
+
+const project = createRoute({
+  getParentRoute,
+  path: "/project",
+  validateSearch: textFields("path"),
+  component: lazyRouteComponent(() => import("./project/ProjectPage"), "ProjectPage"),
+});
+
+const projectSettings = createRoute({
+  getParentRoute,
+  path: "/project/settings",
+  validateSearch: textFields("path"),
+  component: lazyRouteComponent(() => import("./project/ProjectSettingsPage"), "ProjectSettingsPage"),
 });
 
 const history = createRoute({
@@ -81,7 +95,19 @@ const run = createRoute({
   },
 });
 
-const pages = [home, inbox, newSession, history, settings, firstSettings, protocolHandler, session, run];
+const pages = [
+  home,
+  inbox,
+  newSession,
+  project,
+  projectSettings,
+  history,
+  settings,
+  firstSettings,
+  protocolHandler,
+  session,
+  run,
+];
 const routeTree = root.addChildren(pages);
 
 type ConsoleRouter = ReturnType<typeof createRouter<typeof routeTree>>;

@@ -2,10 +2,10 @@
 
 import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass } from "../ui/Button";
 import { CARD } from "../ui/Page";
+import { StepMark } from "../ui/StepMark";
 
 export function FirstSteps({ lacksModel }: { lacksModel: boolean }): ReactNode {
   return (
@@ -28,7 +28,12 @@ export function FirstSteps({ lacksModel }: { lacksModel: boolean }): ReactNode {
             Start
           </Link>
         </Step>
-        <Step number={3} title="Take it with you" detail="Answer the agent from your phone.">
+        <Step number={3} title="Set up a project" detail="Confirm the checks that prove a change.">
+          <Link to="/project" className={buttonClass()}>
+            Set up
+          </Link>
+        </Step>
+        <Step number={4} title="Take it with you" detail="Answer the agent from your phone.">
           <Link to="/settings/$section" params={{ section: "devices" }} className={buttonClass()}>
             Pair
           </Link>
@@ -49,14 +54,7 @@ interface StepProps {
 function Step({ number, title, detail, isDone, children }: StepProps): ReactNode {
   return (
     <li className="flex items-center gap-3.5 p-4">
-      <span
-        className={clsx(
-          "grid size-6 shrink-0 place-items-center rounded-full font-medium text-xs",
-          isDone ? "bg-good-soft text-good" : "bg-selected text-muted",
-        )}
-      >
-        {isDone ? <Check role="img" aria-label="Done" className="size-3.5 stroke-[2.5]" /> : number}
-      </span>
+      <StepMark number={number} isDone={isDone} />
       <div className="mr-auto">
         <h3 className="font-medium text-sm">{title}</h3>
         <p className="text-faint text-xs">{detail}</p>

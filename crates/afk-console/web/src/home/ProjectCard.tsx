@@ -3,22 +3,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Ellipsis, EyeOff, History, Plus } from "lucide-react";
+import { Ellipsis, EyeOff, History, Plus, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import { refreshLists } from "../api/live";
 import { useShortPath } from "../api/queries";
 import type { Project } from "../api/types";
-import { STATE_TONES } from "../text/states";
-import { Age } from "../ui/Age";
-import { Badge, StateIcon, TONE_TEXT } from "../ui/Badge";
+import { Badge } from "../ui/Badge";
 import { IconButton, iconButtonClass } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import { CARD } from "../ui/Page";
 import { toast } from "../ui/toast";
 import type { ProjectWork } from "../work/lists";
-import { WorkChanges } from "../work/WorkChanges";
-import { linkTo, shortlist, type Work } from "../work/work";
+import { WorkRow } from "../work/WorkRow";
+import { shortlist } from "../work/work";
 
 const ROWS = 4;
 /** However much waits or is at work. */
@@ -31,7 +29,11 @@ export function ProjectCard({ project, work }: ProjectWork): ReactNode {
     <article aria-label={project.name} className={clsx(CARD, "overflow-hidden")}>
       <div className="flex flex-wrap items-center gap-x-2 py-2 pr-2 pl-4">
         <div className="flex min-w-0 flex-1 items-baseline gap-2">
-          <h3 className="max-w-full shrink-0 truncate font-semibold">{project.name}</h3>
+          <h3 className="max-w-full shrink-0 truncate font-semibold">
+            <Link to="/project" search={{ path: project.root }} className="-outline-offset-2 hover:underline">
+              {project.name}
+            </Link>
+          </h3>
           <p className="truncate text-faint text-xs">{short(project.root)}</p>
         </div>
         <div className="flex gap-1.5 empty:hidden max-md:order-last max-md:w-full max-md:pb-1">
@@ -82,6 +84,9 @@ function ProjectControls({ project }: { project: Project }): ReactNode {
         <Plus />
       </Link>
       <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${project.name}`} />}>
+        <MenuItem icon={Settings} onClick={() => navigate({ to: "/project/settings", search: { path: project.root } })}>
+          Project settings
+        </MenuItem>
         <MenuItem icon={History} onClick={() => navigate({ to: "/history", search: { project: project.id } })}>
           Show history
         </MenuItem>
@@ -90,25 +95,5 @@ function ProjectControls({ project }: { project: Project }): ReactNode {
         </MenuItem>
       </Menu>
     </div>
-  );
-}
-
-function WorkRow({ work }: { work: Work }): ReactNode {
-  return (
-    <Link
-      {...linkTo(work)}
-      className="flex h-9 items-center gap-3 rounded-lg px-3 text-sm -outline-offset-2 hover:bg-hover max-md:h-11"
-    >
-      <StateIcon state={work.state} />
-      <span className="mr-auto truncate">{work.title}</span>
-      <WorkChanges work={work} />
-      <span
-        aria-hidden
-        className={clsx("w-26 shrink-0 text-right text-xs max-md:hidden", TONE_TEXT[STATE_TONES[work.state.kind]])}
-      >
-        {work.state.label}
-      </span>
-      <Age of={work.updatedAt} isShort className="w-7 shrink-0 text-right text-faint text-xs tabular-nums" />
-    </Link>
   );
 }

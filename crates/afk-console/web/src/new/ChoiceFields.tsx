@@ -1,14 +1,18 @@
 // How a new task is to be worked on: by talking, or by shipping.
 
+import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { MessagesSquare, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Isolation, Setup } from "../api/types";
 import { EffortField, ModeField, ModelField } from "../models/AgentFields";
+import { factsQuery } from "../project/queries";
 import type { Form } from "../state/form";
 import { Field, type Option, Select, Textarea, TWO_COLUMNS } from "../ui/Field";
 import { RadioCards } from "../ui/RadioCards";
 import { Switch } from "../ui/Switch";
+import { MoreShipFields } from "./MoreShipFields";
+import { SetupOffer } from "./SetupOffer";
 import { type Choices, canShip } from "./start";
 
 interface FieldsProps {
@@ -26,7 +30,7 @@ const ISOLATION_HINTS = {
   checkout: "Leaves your files alone until you ship.",
 };
 
-export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
+export function ChoiceFields({ form, setup, onSetUp }: FieldsProps & { onSetUp: () => void }): ReactNode {
   const { values, faults, set } = form;
   const intents = [
     { value: "talk", label: "Talk", icon: MessagesSquare, detail: "Work together, and ship when ready." },
@@ -47,6 +51,7 @@ export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
         options={intents}
         onChange={(intent) => set({ intent })}
       />
+      {values.intent === "ship" && setup.checks.length === 0 && <SetupOffer onOpen={onSetUp} />}
       <div className={clsx(TWO_COLUMNS, "mt-2")}>
         <ModelField
           value={values.model}
@@ -57,6 +62,7 @@ export function ChoiceFields({ form, setup }: FieldsProps): ReactNode {
         <EffortField value={values.effort} onChange={(effort) => set({ effort })} />
         {values.intent === "talk" ? <TalkFields form={form} setup={setup} /> : <ShipFields form={form} setup={setup} />}
       </div>
+      {values.intent === "ship" && <MoreShipFields form={form} setup={setup} />}
     </>
   );
 }
@@ -79,6 +85,8 @@ function TalkFields({ form: { values, set }, setup }: FieldsProps): ReactNode {
 
 function ShipFields({ form, setup }: FieldsProps): ReactNode {
   const { values, faults, set } = form;
+  const stored = useQuery(factsQuery(setup.root)).data?.setup;
+  const lands = values.land ?? !stored?.noLand;
   const branches = setup.branches.map((name) => ({ value: name, label: name }));
   const code = { className: "font-mono", autoCapitalize: "none", spellCheck: false };
   return (
@@ -89,14 +97,25 @@ function ShipFields({ form, setup }: FieldsProps): ReactNode {
       <Field label="Install" hint="Run first, in a clean checkout.">
         <Textarea {...form.text("install")} {...code} placeholder={setup.install.join("\n") || "Optional"} />
       </Field>
-      <Field label="Branch" hint="The work starts from its last commit.">
-        <Select value={values.onto} options={branches} onChange={(onto) => set({ onto })} />
+      <Field
+        label="Branch"
+        hint={
+          stored?.remote
+            ? `The work starts from its last commit on ${stored.remote}.`
+            : "The work starts from its last commit."
+        }
+      >
+        <Select
+          value={values.onto}
+          options={branches}
+          onChange={(onto) => set({ onto, ...(onto === values.from && { from: "" }) })}
+        />
       </Field>
       <div className="flex flex-col gap-3 sm:pl-1">
         <Switch
           label="Land it"
-          hint={values.land ? "Moves the branch once proven." : "Stays on a branch of its own."}
-          isOn={values.land}
+          hint={lands ? "Moves the branch once proven." : "Stays on a branch of its own."}
+          isOn={lands}
           onChange={(land) => set({ land })}
         />
         <Switch

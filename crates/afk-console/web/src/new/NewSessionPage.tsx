@@ -3,9 +3,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { api, unwrap } from "../api/client";
 import { projectsQuery } from "../api/queries";
 import type { Project } from "../api/types";
+import { setupQuery } from "../project/queries";
 import { PageHeader } from "../shell/PageHeader";
 import { Loaded, PageBody } from "../ui/Page";
 import { ProjectPicker } from "./ProjectPicker";
@@ -32,15 +32,7 @@ function NewSession({ projects }: { projects: Project[] }): ReactNode {
   const [lastUsed] = useState(() => projects.toSorted((a, b) => Date.parse(b.usedAt) - Date.parse(a.usedAt))[0]?.root);
   const path = search.project ?? lastUsed;
 
-  const setup = useQuery({
-    queryKey: ["setup", path],
-    queryFn: async () => {
-      const folder = path ?? (await unwrap(api.GET("/folders"))).path;
-      return unwrap(api.GET("/setup", { params: { query: { path: folder } } }));
-    },
-    staleTime: 0,
-    placeholderData: keepPreviousData,
-  });
+  const setup = useQuery({ ...setupQuery(path), placeholderData: keepPreviousData });
 
   return (
     <>
@@ -53,7 +45,15 @@ function NewSession({ projects }: { projects: Project[] }): ReactNode {
         />
       </div>
       <Loaded query={setup} what="the project">
-        {(data) => <TaskForm key={search.task} setup={data} isSettled={!setup.isPlaceholderData} given={search.task} />}
+        {(data) => (
+          <TaskForm
+            key={search.task}
+            setup={data}
+            isSettled={!setup.isPlaceholderData}
+            given={search.task}
+            intent={search.intent}
+          />
+        )}
       </Loaded>
     </>
   );

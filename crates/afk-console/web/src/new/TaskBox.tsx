@@ -10,6 +10,7 @@ const SUBMIT_KEYS = "mod+enter";
 
 interface TaskBoxProps {
   text: string;
+  placeholder: string;
   files: Attachments;
   onChange: (text: string) => void;
   onSubmit: () => void;
@@ -17,7 +18,7 @@ interface TaskBoxProps {
   children: ReactNode;
 }
 
-export function TaskBox({ text, files, onChange, onSubmit, children }: TaskBoxProps): ReactNode {
+export function TaskBox({ text, placeholder, files, onChange, onSubmit, children }: TaskBoxProps): ReactNode {
   const area = useRef<HTMLTextAreaElement>(null);
 
   useEffect(() => {
@@ -44,7 +45,7 @@ export function TaskBox({ text, files, onChange, onSubmit, children }: TaskBoxPr
       <textarea
         ref={area}
         aria-label="Task"
-        placeholder="Describe a change, a bug or a question"
+        placeholder={placeholder}
         value={text}
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={onKeyDown}

@@ -8,14 +8,13 @@ import { NoModelNotice } from "../models/NoModelNotice";
 import { useAttachments } from "../session/attachments";
 import { useForm } from "../state/form";
 import { readSaved, writeSaved } from "../state/store";
-import { sentence } from "../text/format";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
-import { Ticked } from "../ui/Ticked";
 import { ChoiceFields } from "./ChoiceFields";
+import { SetupNotices } from "./SetupNotices";
+import { SetupDialog } from "./SetupOffer";
 import { type Choices, canShip, defaultChoices, faultsOf, start } from "./start";
 import { TaskBox } from "./TaskBox";
-import { TrustReview } from "./TrustReview";
 
 interface TaskFormProps {
   setup: Setup;
@@ -23,17 +22,21 @@ interface TaskFormProps {
   isSettled: boolean;
   /** The task that the address holds. */
   given: string | undefined;
+  /** "ship" if the address asks for a run. */
+  intent: string | undefined;
 }
 
-export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): ReactNode {
+export function TaskForm({ setup, isSettled, given = "", intent: asked }: TaskFormProps): ReactNode {
   const navigate = useNavigate();
   const files = useAttachments();
   // A task from a link has a draft of its own, and so never replaces one that was being typed.
   const draftName = `task:${given}`;
   const [text, setText] = useState(() => readSaved(draftName, given));
 
+  const [isSettingUp, setSettingUp] = useState(false);
+
   const form = useForm<Choices>({
-    initial: defaultChoices(setup),
+    initial: { ...defaultChoices(setup), intent: asked === "ship" && canShip(setup) ? "ship" : "talk" },
     validate: (choices) => faultsOf(choices, setup),
     submit: async (choices) => {
       const link = await start(setup, { text: text.trim(), attachments: files.attachments }, choices);
@@ -45,13 +48,14 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
   // Another project has other branches and commands, and may not be a repository at all.
   const [projectId, setProjectId] = useState(setup.projectId);
   if (projectId !== setup.projectId) {
-    const { intent, isolation, onto, install, checks } = defaultChoices(setup);
+    const { intent, isolation, onto, install, checks, land, after, from } = defaultChoices(setup);
     setProjectId(setup.projectId);
-    form.set({ onto, install, checks, ...(!canShip(setup) && { intent, isolation }) });
+    form.set({ onto, install, checks, land, after, from, ...(!canShip(setup) && { intent, isolation }) });
   }
 
   const isShipping = form.values.intent === "ship";
-  const hasTask = text.trim() !== "" || (!isShipping && files.attachments.length > 0);
+  const from = isShipping && form.values.from;
+  const hasTask = text.trim() !== "" || Boolean(from) || (!isShipping && files.attachments.length > 0);
   const canStart = hasTask && isSettled && files.uploading.length === 0;
 
   function edit(typed: string): void {
@@ -60,28 +64,37 @@ export function TaskForm({ setup, isSettled, given = "" }: TaskFormProps): React
   }
 
   return (
-    <form noValidate onSubmit={form.send} className="flex flex-col gap-4">
-      {!setup.model && <NoModelNotice />}
-      {setup.untrusted.length > 0 && <TrustReview setup={setup} />}
-      {setup.warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          <Ticked text={sentence(warning)} />
-        </Notice>
-      ))}
-      <TaskBox text={text} onChange={edit} files={files} onSubmit={() => canStart && form.send()}>
-        <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
-          {isShipping ? "Start run" : "Start session"}
-        </Button>
-      </TaskBox>
-      {!isShipping && text.trim().startsWith("!") && (
-        <Notice tone="warn">This starts with “!”, so it runs as a shell command, and is not sent to the model.</Notice>
-      )}
-      {hasCode(form.error, "no_model") ? (
-        <NoModelNotice reason={errorText(form.error)} />
-      ) : (
-        <ErrorNotice error={form.error} />
-      )}
-      <ChoiceFields form={form} setup={setup} />
-    </form>
+    <>
+      <form noValidate onSubmit={form.send} className="flex flex-col gap-4">
+        {!setup.model && <NoModelNotice />}
+        <SetupNotices setup={setup} />
+        <TaskBox
+          placeholder={
+            from ? `Optional: a commit message for the work on ${from}` : "Describe a change, a bug or a question"
+          }
+          text={text}
+          onChange={edit}
+          files={files}
+          onSubmit={() => canStart && form.send()}
+        >
+          <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
+            {isShipping ? "Start run" : "Start session"}
+          </Button>
+        </TaskBox>
+        {!isShipping && text.trim().startsWith("!") && (
+          <Notice tone="warn">
+            This starts with “!”, so it runs as a shell command, and is not sent to the model.
+          </Notice>
+        )}
+        {hasCode(form.error, "no_model") ? (
+          <NoModelNotice reason={errorText(form.error)} />
+        ) : (
+          <ErrorNotice error={form.error} />
+        )}
+        <ChoiceFields form={form} setup={setup} onSetUp={() => setSettingUp(true)} />
+      </form>
+      {/* Outside the form, which would otherwise be sent along with the dialog's own. */}
+      {isSettingUp && <SetupDialog setup={setup} onClose={() => setSettingUp(false)} />}
+    </>
   );
 }

@@ -17,7 +17,13 @@ export interface Choices {
   install: string;
   checks: string;
   review: boolean;
-  land: boolean;
+  /** Null leaves it to the project. */
+  land: boolean | null;
+  /** The run that must end first, or empty. */
+  after: string;
+  /** The branch that holds the work already, or empty. */
+  from: string;
+  allowTestChanges: boolean;
 }
 
 export interface Task {
@@ -40,24 +46,28 @@ export function defaultChoices(setup: Setup): Choices {
     install: setup.install.join("\n"),
     checks: setup.checks.join("\n"),
     review: false,
-    land: true,
+    land: null,
+    after: "",
+    from: "",
+    allowTestChanges: false,
   };
 }
 
 export function faultsOf(choices: Choices, setup: Setup): Faults<Choices> {
   const lacksChecks = choices.intent === "ship" && setup.checks.length === 0;
+  const isMadeAlready = choices.intent === "ship" && choices.from !== "";
   return {
-    model: required(choices.model, "Choose a model."),
+    model: isMadeAlready ? undefined : required(choices.model, "Choose a model."),
     checks: lacksChecks
-      ? required(choices.checks, "Give a command that proves the change, such as npm test.")
+      ? required(choices.checks, "Set up the project, or give a command that proves the change.")
       : undefined,
   };
 }
 
 /** Starts the work, and returns the link to it. */
 export async function start(setup: Setup, task: Task, choices: Choices): Promise<WorkLink> {
-  const { model, effort, mode, isolation, review, land } = choices;
-  const shared = { path: setup.workdir, model, effort };
+  const { model, effort, mode, isolation, review, land, after, from, allowTestChanges } = choices;
+  const shared = { path: setup.workdir, model: model || null, effort };
 
   if (choices.intent === "talk") {
     const body = { ...shared, message: task, mode, isolation };
@@ -74,7 +84,10 @@ export async function start(setup: Setup, task: Task, choices: Choices): Promise
     install: overriding(choices.install, isUsual ? setup.install : []),
     checks: overriding(choices.checks, isUsual ? setup.checks : []),
     review,
-    land,
+    land: land ?? undefined,
+    after: after ? [after] : [],
+    source: from ? ({ kind: "branch", name: from } as const) : undefined,
+    allowTestChanges,
   };
   return linkTo(runWork(await once((headers) => api.POST("/runs", { body, headers }))));
 }

@@ -1,21 +1,16 @@
-// The gate's commands: those that have ended, and the one that is running.
+// The gate's commands that have ended, each with its log.
 
+import { clsx } from "clsx";
 import { Check, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Run } from "../api/types";
-import { describeExit } from "../content/exit";
 import { Fold } from "../content/Fold";
-import { LiveOutput, Output } from "../content/Output";
-import type { Activity, CheckResult } from "../content/protocol";
-import { Wait } from "../session/transcript/Tail";
+import { Output } from "../content/Output";
+import type { CheckResult } from "../content/protocol";
 import { duration } from "../text/format";
+import { describeTests, problemOf } from "./results";
 
-const WAITS: Partial<Record<Run["state"], string>> = {
-  queued: "Waiting for a free slot",
-  workstation: "Making a checkout",
-  prove: "Proving on a clean checkout",
-  land: "Landing",
-};
+/** A longer one may be cut off on its line, so it is repeated above its log. */
+const SHORT_COMMAND = 24;
 
 interface ChecksProps {
   /** Tells these results from those of other attempts. */
@@ -26,12 +21,14 @@ interface ChecksProps {
 
 export function Checks({ id, results, opensFailure }: ChecksProps): ReactNode {
   return results.map((result, index) => {
-    const failure = describeExit(result.exit);
+    const failure = problemOf(result);
+    const tests = describeTests(result.tests);
     const Icon = failure ? X : Check;
     const line = (
       <>
         <code className="truncate text-muted text-xs">{result.command}</code>
-        {failure && <span className="text-bad text-xs">{failure}</span>}
+        {failure && !result.tests?.failed && <span className="text-bad text-xs">{failure}</span>}
+        {tests && <span className={clsx("text-xs", result.tests?.failed && "text-bad")}>{tests}</span>}
         <span className="ml-auto text-xs tabular-nums">{duration(result.durationMs)}</span>
       </>
     );
@@ -41,22 +38,11 @@ export function Checks({ id, results, opensFailure }: ChecksProps): ReactNode {
     const key = `${id}:${index}`;
     return (
       <Fold key={key} id={key} icon={icon} line={line} startsOpen={opensFailure && failure !== null}>
+        {result.command.length > SHORT_COMMAND && (
+          <code className="wrap-anywhere block whitespace-pre-wrap text-muted text-xs">{result.command}</code>
+        )}
         <Output text={result.excerpt} whole={result.log} />
       </Fold>
     );
   });
-}
-
-/** What the line itself is doing. While the agent builds, its transcript says. */
-export function LiveGate({ run, activity }: { run: Run; activity: Activity | null }): ReactNode {
-  const stage = run.active && WAITS[run.state];
-  if (!stage) return null;
-  const label = activity?.waiting ? `Waiting for ${activity.waiting}` : activity?.check && `Running ${activity.check}`;
-  return (
-    <div>
-      <Checks id={`live${run.seq}`} results={activity?.checks ?? []} />
-      <Wait key={label}>{label || stage}</Wait>
-      {activity?.check && <LiveOutput text={activity.output} />}
-    </div>
-  );
 }

@@ -1,31 +1,57 @@
 // Why a run waits or how it ended, with what a person can do about it.
 
-import { CircleCheck, CirclePause, CircleSlash, CircleX, MessageCircleQuestion, Play, Rocket } from "lucide-react";
+import {
+  CircleCheck,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  MessageCircleQuestion,
+  Play,
+  Rocket,
+  Undo2,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Run, RunCommand } from "../api/types";
 import { Markdown } from "../content/Markdown";
+import { Findings } from "../proof/Findings";
 import { Card, CardButtons, ReplyForm } from "../session/Card";
 import { runTopic } from "../session/replies";
-import { cost, count, firstLine, sentence } from "../text/format";
-import { runState } from "../text/states";
+import { cost, count, dateTime, firstLine, sentence, shortHash } from "../text/format";
+import { destination, runState } from "../text/states";
 import { DiffStat } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Ticked } from "../ui/Ticked";
 import { canResume, hasEnded, RESUME, useBranching, useRunCommand } from "./commands";
-import { shortCommit } from "./ProofPane";
+import { RevertDialog } from "./RevertDialog";
 import { CancelDialog, ResumeDialog } from "./RunDialogs";
+import { canRevise, isAsking } from "./waits";
 
 /** Nothing while the run is at work. */
 export function RunCard({ run }: { run: Run }): ReactNode {
-  if (run.state === "waiting_for_you") return <Question run={run} />;
+  if (isAsking(run)) return <Question run={run} />;
   if (run.state === "awaiting_approval") return <Approval key={run.candidate} run={run} />;
   if (canResume(run) || run.state === "cancelled") return <Stopped run={run} />;
-  if (!run.commit) return null;
-  const title = run.state === "proven" ? `Proven, on the branch ${run.branch}` : `Shipped to ${run.target}`;
+  return run.commit && <Delivered run={run} commit={run.commit} />;
+}
+
+function Delivered({ run, commit }: { run: Run; commit: string }): ReactNode {
+  const [isReverting, setReverting] = useState(false);
+  const isShipped = run.state === "shipped";
+  const title = isShipped ? `Shipped to ${destination(run)}` : `Proven, on the branch ${run.branch}`;
   return (
-    <Card icon={CircleCheck} tone="good" title={`${title} as ${shortCommit(run.commit)}`}>
-      <Summary run={run} />
-    </Card>
+    <>
+      <Card icon={CircleCheck} tone="good" title={`${title} as ${shortHash(commit)}`}>
+        <div className="flex items-end justify-between gap-3">
+          <Summary run={run} />
+          {isShipped && (
+            <Button size="sm" icon={Undo2} className="-outline-offset-2" onClick={() => setReverting(true)}>
+              Revert
+            </Button>
+          )}
+        </div>
+      </Card>
+      {isReverting && <RevertDialog run={run} onClose={() => setReverting(false)} />}
+    </>
   );
 }
 
@@ -54,6 +80,9 @@ function Question({ run }: { run: Run }): ReactNode {
   return (
     <Card icon={MessageCircleQuestion} title="The agent asks" footer={footer}>
       <Markdown text={run.question ?? ""} />
+      {run.state === "parked" && (
+        <p className="text-faint text-xs">Parked after 24 hours with no answer. Answering resumes the run.</p>
+      )}
     </Card>
   );
 }
@@ -66,6 +95,7 @@ const FORMS = {
 function Approval({ run }: { run: Run }): ReactNode {
   const [form, setForm] = useState<keyof typeof FORMS | null>(null);
   const approval = useRunCommand(run.runId);
+  const open = run.findings.filter((finding) => !finding.waiver);
   const words = useWords(run, (text) =>
     form === "revise" ? { type: "revise", text } : { type: "reject", reason: text || null },
   );
@@ -86,9 +116,10 @@ function Approval({ run }: { run: Run }): ReactNode {
     </CardButtons>
   );
   return (
-    <Card icon={Rocket} title={`Proven, and ready for ${run.target}`} footer={footer}>
+    <Card icon={Rocket} title={`Proven, and ready for ${destination(run)}`} isTall={open.length > 0} footer={footer}>
       <Summary run={run} />
-      {run.reason && (
+      <Findings findings={open} />
+      {open.length === 0 && run.reason && (
         <p className="text-faint text-xs">
           <Ticked text={sentence(run.reason)} />
         </p>
@@ -121,10 +152,12 @@ const ENDINGS = {
 
 function Stopped({ run }: { run: Run }): ReactNode {
   const [dialog, setDialog] = useState<"resume" | "cancel" | null>(null);
+  const [isRevising, setRevising] = useState(false);
+  const words = useWords(run, (text) => ({ type: "revise", text }));
   const resuming = useRunCommand(run.runId);
   const branching = useBranching(run.runId);
   const look = run.state === "failed" || run.state === "cancelled" ? ENDINGS[run.state] : { icon: CirclePause };
-  const footer = (canResume(run) || run.candidate) && (
+  const buttons = (canResume(run) || run.candidate) && (
     <CardButtons>
       {canResume(run) && (
         <>
@@ -134,6 +167,7 @@ function Stopped({ run }: { run: Run }): ReactNode {
           <Button onClick={() => setDialog("resume")}>Resume with…</Button>
         </>
       )}
+      {canRevise(run) && <Button onClick={() => setRevising(true)}>Ask for changes</Button>}
       {run.candidate && (
         <Button isBusy={branching.isPending} onClick={() => branching.mutate()}>
           Take as a branch
@@ -142,12 +176,16 @@ function Stopped({ run }: { run: Run }): ReactNode {
       {!hasEnded(run) && <Button onClick={() => setDialog("cancel")}>Cancel the run</Button>}
     </CardButtons>
   );
+  const form = isRevising && canRevise(run) && (
+    <ReplyForm {...words} {...FORMS.revise} onCancel={() => setRevising(false)} />
+  );
   return (
     <>
-      <Card {...look} title={runState(run).label} footer={footer}>
+      <Card {...look} title={runState(run).label} footer={form || buttons}>
         <p className="whitespace-pre-wrap text-muted text-sm">
           <Ticked text={sentence(run.reason ?? "afk stopped in the middle of this run. The work so far is kept")} />
         </p>
+        {run.resetsAt && <p className="text-faint text-xs">It goes on by itself on {dateTime(run.resetsAt)}.</p>}
       </Card>
       {dialog === "resume" && <ResumeDialog run={run} onClose={() => setDialog(null)} />}
       {dialog === "cancel" && <CancelDialog run={run} onClose={() => setDialog(null)} />}

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { agentSettingsQuery } from "../api/queries";
 import type { Run } from "../api/types";
+import { linesOf } from "../text/format";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field, Select, Textarea } from "../ui/Field";
@@ -17,16 +18,18 @@ interface RunDialogProps {
 
 export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
   const offered = useQuery(agentSettingsQuery).data?.models ?? [];
-  const models = [...new Set([run.model, ...offered.map(({ name }) => name)])];
-  const [model, setModel] = useState(run.model);
+  const current = run.model ?? "";
+  const names = new Set([current, ...offered.map(({ name }) => name)]);
+  const models = [...names].map((name) => ({ value: name, label: name || "None" }));
+  const [model, setModel] = useState(current);
   const [install, setInstall] = useState("");
   const [checks, setChecks] = useState("");
   const resuming = useMutation({
     mutationFn: () =>
       postCommand(run.runId, {
         type: "resume",
-        model: model === run.model ? null : model,
-        gate: { install: commandsIn(install), checks: commandsIn(checks) },
+        model: model === current ? null : model,
+        gate: { install: linesOf(install), checks: linesOf(checks) },
       }),
     onSuccess: onClose,
     meta: { showsError: true },
@@ -45,7 +48,7 @@ export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
     <Dialog title="Resume the run" footer={footer} onClose={onClose}>
       <div className="space-y-4">
         <Field label="Model">
-          <Select value={model} options={models.map((name) => ({ value: name, label: name }))} onChange={setModel} />
+          <Select value={model} options={models} onChange={setModel} />
         </Field>
         <Field label="Install" hint={hint}>
           <Textarea className="font-mono" value={install} onChange={(event) => setInstall(event.target.value)} />
@@ -57,10 +60,6 @@ export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
       </div>
     </Dialog>
   );
-}
-
-function commandsIn(text: string): string[] {
-  return text.split("\n").filter((line) => line.trim());
 }
 
 export function CancelDialog({ run, onClose }: RunDialogProps): ReactNode {

@@ -9,6 +9,7 @@ import { ChangesLabel } from "../changes/ChangesLabel";
 import { ChangesPane, type Recipient } from "../changes/ChangesPane";
 import { type ChangeSource, useChanges } from "../changes/useChanges";
 import { type Command, useCommands } from "../keys/commands";
+import { ProofPane } from "../proof/ProofPane";
 import { focusCard } from "../session/Card";
 import { Opening } from "../session/Opening";
 import { COLUMN, Dock, type Layout, Panes, SideToggle, useLayout } from "../session/Panes";
@@ -24,13 +25,15 @@ import { runState } from "../text/states";
 import { StateBadge } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
 import { toastError } from "../ui/toast";
-import { LiveGate } from "./Checks";
 import { hasEnded, postCommand, useBranching } from "./commands";
-import { ProofPane } from "./ProofPane";
+import { LiveGate } from "./LiveGate";
+import { stepOf } from "./progress";
 import { RunCard } from "./RunCard";
 import { CancelDialog } from "./RunDialogs";
+import { isHandedIn, SourceText } from "./SourceText";
 import { Stages } from "./Stages";
 import { type RunFeed, useRunFeed } from "./useRunFeed";
+import { canRevise, isAsking } from "./waits";
 
 export function RunPage({ id }: { id: string }): ReactNode {
   const { run, error, ...feed } = useRunFeed(id);
@@ -47,7 +50,7 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
   const files = useChanges(source, false).data?.files ?? run.files;
   const options: RowOptions = {
     workspace: agent?.workspace,
-    openCall: run.state === "waiting_for_you" ? agent?.request?.call : undefined,
+    openCall: isAsking(run) ? agent?.request?.call : undefined,
     isBrief: (text) => ![run.task, ...progress.words].some((words) => text.startsWith(words)),
   };
 
@@ -78,13 +81,15 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
           </div>
         </div>
         <TranscriptView feed={feed} options={options}>
-          {progress.isHandedIn && run.steps === 0 && (
-            <Notice className="my-2">This change was made in a session. An agent joins only if it needs repair.</Notice>
+          {isHandedIn(run) && run.steps === 0 && (
+            <Notice className="my-2">
+              This change <SourceText source={run.source} />. An agent joins only if it needs repair.
+            </Notice>
           )}
-          <LiveGate run={run} activity={activity} />
+          <LiveGate run={run} progress={progress} activity={activity} />
         </TranscriptView>
         <Dock>
-          {run.state === "build" && <TaskProgress tasks={agent?.tasks ?? []} />}
+          {stepOf(run.state) === "build" && <TaskProgress tasks={agent?.tasks ?? []} />}
           <RunCard run={run} />
         </Dock>
       </Panes>
@@ -93,11 +98,10 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
 }
 
 function recipientOf(run: Run, layout: Layout): Recipient {
-  if (hasEnded(run)) return { obstacle: "This run has ended." };
-  if (run.state !== "awaiting_approval" && run.state !== "waiting_for_you") {
-    return { obstacle: "You can send these when the run waits for your answer or approval." };
+  if (!canRevise(run) && !isAsking(run)) {
+    return { obstacle: hasEnded(run) ? "This run has ended." : "You can send these when the run waits for you." };
   }
-  const type = run.state === "awaiting_approval" ? "revise" : "answer";
+  const type = isAsking(run) ? "answer" : "revise";
   return { send: (text) => postCommand(run.runId, { type, text }).then(layout.showTranscript) };
 }
 

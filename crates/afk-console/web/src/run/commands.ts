@@ -7,20 +7,15 @@ import type { Run, RunCommand } from "../api/types";
 import { answerHere } from "../session/replies";
 import { copyText } from "../ui/CopyButton";
 import { toast, toastError } from "../ui/toast";
-import { isStep } from "./progress";
 
 export const RESUME: RunCommand = { type: "resume", model: null, gate: { install: [], checks: [] } };
-
-export function isUnderWay(run: Run): boolean {
-  return isStep(run.state) && run.state !== "shipped";
-}
 
 export function hasEnded(run: Run): boolean {
   return ["shipped", "proven", "failed", "cancelled"].includes(run.state);
 }
 
 export function canResume(run: Run): boolean {
-  return ["needs_a_human", "failed", "waiting_for_quota"].includes(run.state) || (isUnderWay(run) && !run.active);
+  return ["needs_a_human", "failed", "waiting_for_quota"].includes(run.state) || run.interrupted;
 }
 
 export async function postCommand(id: string, body: RunCommand): Promise<void> {

@@ -16,12 +16,15 @@ interface CardProps {
   icon: LucideIcon;
   title: string;
   tone?: Tone;
+  /** For what must be read whole before deciding. */
+  isTall?: boolean;
   /** The controls, which stay in view however long the rest is. */
   footer?: ReactNode;
   children?: ReactNode;
 }
 
-export function Card({ icon: Icon, title, tone = "warn", footer, children }: CardProps): ReactNode {
+export function Card({ icon: Icon, title, tone = "warn", isTall, footer, children }: CardProps): ReactNode {
+  const height = isTall ? "max-h-[50dvh] min-h-12" : "max-h-[30dvh] shrink-0";
   return (
     <section
       aria-label={title}
@@ -38,7 +41,7 @@ export function Card({ icon: Icon, title, tone = "warn", footer, children }: Car
       </h2>
       {children && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a long text is scrolled from the keyboard
-        <div tabIndex={0} className="wrap-anywhere max-h-[30dvh] shrink-0 space-y-2 overflow-y-auto">
+        <div tabIndex={0} className={clsx("wrap-anywhere space-y-2 overflow-y-auto", height)}>
           {children}
         </div>
       )}

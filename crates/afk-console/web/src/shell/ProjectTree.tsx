@@ -49,14 +49,21 @@ function ProjectBranch({ project, work }: ProjectWork): ReactNode {
   return (
     <section aria-label={project.name} className="group flex flex-col gap-px">
       <div className="flex items-center pr-1">
+        <Link
+          to="/project"
+          search={{ path: project.root }}
+          title={project.root}
+          className="truncate rounded-md py-1.25 pr-1 pl-2 font-medium text-faint text-xs -outline-offset-2 hover:text-ink aria-[current=page]:text-ink"
+        >
+          {project.name}
+        </Link>
         <button
           type="button"
           aria-expanded={!isFolded}
-          title={project.root}
+          aria-label={`Work in ${project.name}`}
           onClick={toggle}
-          className="flex h-7 min-w-0 flex-1 items-center gap-1.5 rounded-md px-2 font-medium text-faint text-xs -outline-offset-2 hover:text-ink"
+          className="flex h-7 flex-1 items-center gap-1.5 rounded-md pr-2 pl-1 text-faint -outline-offset-2 hover:text-ink"
         >
-          <span className="truncate">{project.name}</span>
           <ChevronDown className={clsx("size-3 transition-transform", isFolded && "-rotate-90")} />
           {isFolded && mostUrgent && <StateIcon state={mostUrgent.state} />}
         </button>

@@ -71,6 +71,20 @@ export function sentence(text: string): string {
   return /[.?!]$/.test(start) ? start : `${start}.`;
 }
 
+export function shortHash(hash: string): string {
+  return hash.slice(0, 7);
+}
+
+/** The lines of a field that takes one entry on each. */
+export function linesOf(text: string): string[] {
+  return text.split("\n").filter((line) => line.trim());
+}
+
+/** Quoted if a shell would make anything else of it. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 export function tildePath(path: string, home: string): string {
   return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }

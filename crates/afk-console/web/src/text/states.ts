@@ -24,11 +24,13 @@ const RUN_STATES: Record<Run["state"], State> = {
   queued: { kind: "working", label: "Queued" },
   workstation: { kind: "working", label: "Setting up" },
   build: { kind: "working", label: "Building" },
+  base_moved: { kind: "working", label: "Base moved" },
   prove: { kind: "working", label: "Proving" },
   land: { kind: "working", label: "Landing" },
   shipped: { kind: "done", label: "Shipped" },
   proven: { kind: "done", label: "Proven" },
   waiting_for_you: { kind: "waiting", label: "Needs an answer" },
+  parked: { kind: "waiting", label: "Parked" },
   waiting_for_quota: { kind: "waiting", label: "Waiting for quota" },
   awaiting_approval: { kind: "waiting", label: "Needs approval" },
   needs_a_human: { kind: "waiting", label: "Needs you" },
@@ -64,9 +66,13 @@ export function isTroubled(session: Pick<Session, "state" | "trouble" | "isArchi
   return session.state === "halted" && Boolean(session.trouble) && !session.isArchived;
 }
 
-export function runState(run: Pick<Run, "state" | "active">): State {
-  const state = RUN_STATES[run.state];
-  return state.kind === "working" && !run.active ? SESSION_STATES.interrupted : state;
+export function runState(run: Pick<Run, "state" | "interrupted">): State {
+  return run.interrupted ? SESSION_STATES.interrupted : RUN_STATES[run.state];
+}
+
+/** The target as git's users name it, such as `origin/main`. */
+export function destination({ remote, target }: Pick<Run, "remote" | "target">): string {
+  return remote ? `${remote}/${target}` : target;
 }
 
 export function sessionTitle(session: Pick<Session, "name" | "title">): string {

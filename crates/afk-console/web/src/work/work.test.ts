@@ -22,8 +22,13 @@ test("what waits comes first, and working items keep their places", () => {
 });
 
 test("a run that no process drives is not shown as working", () => {
-  const run = { runId: "r", task: "Fix it\nin detail", state: "prove", active: false } as Run;
+  const run = { runId: "r", task: "Fix it\nin detail", state: "prove", interrupted: true } as Run;
   expect(runWork(run)).toMatchObject({ title: "Fix it", state: { kind: "paused", label: "Interrupted" } });
+});
+
+test("a run that is queued behind another needs no process", () => {
+  const run = { runId: "r", task: "", state: "queued", active: false, interrupted: false } as Run;
+  expect(runWork(run).state.label).toBe("Queued");
 });
 
 test("trouble and a spent quota wait for a person, and a stop does not", () => {

@@ -1,11 +1,11 @@
 // Attachments as chips, and the button that picks more.
 
-import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { FileText, Paperclip, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { download, fetchBlob } from "../../api/files";
 import type { Attachment } from "../../api/types";
+import { useBlobUrl } from "../../content/useBlobUrl";
 import { IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Spinner } from "../../ui/Spinner";
@@ -51,7 +51,7 @@ export function AttachmentList({ attachments, uploading = [], remove, className 
 /** An image opens in a dialog, and anything else is downloaded. */
 function Opener({ attachment: { name, media, text } }: { attachment: Attachment }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const picture = usePicture(media?.mediaType.startsWith("image/") ? media.blob : null);
+  const picture = useBlobUrl(media?.mediaType.startsWith("image/") ? media : null).url;
   const blob = media?.blob ?? text;
 
   function open(): void {
@@ -74,22 +74,6 @@ function Opener({ attachment: { name, media, text } }: { attachment: Attachment 
       )}
     </>
   );
-}
-
-function usePicture(id: string | null): string | null {
-  const { data } = useQuery({
-    queryKey: ["blob", id],
-    queryFn: () => (id ? fetchBlob(id) : null),
-    staleTime: "static",
-  });
-  const [url, setUrl] = useState<string | null>(null);
-  useEffect(() => {
-    if (!data) return;
-    const made = URL.createObjectURL(data);
-    setUrl(made);
-    return () => URL.revokeObjectURL(made);
-  }, [data]);
-  return data ? url : null;
 }
 
 export function AttachButton({ add }: { add: (files: Iterable<File>) => void }): ReactNode {

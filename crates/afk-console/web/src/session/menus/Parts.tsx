@@ -78,11 +78,14 @@ function PartView({ part }: { part: Part }): ReactNode {
   }
 }
 
-export function Fields({ fields }: { fields: readonly (readonly string[])[] }): ReactNode {
+/** A label and its value. */
+export type Labelled = readonly string[] | readonly [string, ReactNode];
+
+export function Fields({ fields }: { fields: readonly Labelled[] }): ReactNode {
   return (
     <dl className="wrap-anywhere grid grid-cols-[fit-content(45%)_1fr] gap-x-6 gap-y-1.5 text-sm">
-      {fields.map(([label = "", value]) => (
-        <Fragment key={label + value}>
+      {fields.map(([label = "", value], index) => (
+        <Fragment key={index}>
           <dt className="text-faint">{capitalised(label)}</dt>
           <dd className="whitespace-pre-wrap">{value}</dd>
         </Fragment>
