@@ -27,6 +27,8 @@ enum Task {
         /// Only tests whose name holds this
         filter: Option<String>,
     },
+    /// Put the line through thousands of simulated histories, and twenty real runs through 200 kills
+    Soak,
     /// Take a sample project down the line with a scripted model
     Demo {
         /// Serve the console instead, with several scripted sessions and runs in it
@@ -44,6 +46,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test { filter } => suites::test(filter.as_deref()),
         Task::E2e { full, filter } => suites::e2e(full, filter.as_deref()),
+        Task::Soak => suites::soak(),
         Task::Demo { tour: false, .. } => demo::run(),
         Task::Demo { port, .. } => tour::run(port),
         Task::Bench(args) => bench::run(&args),

@@ -22,6 +22,13 @@ pub(crate) fn test(filter: Option<&str>) -> Result<()> {
     run(tools::console("test")?.args(filter.iter().flat_map(|filter| ["--testNamePattern", filter])))
 }
 
+pub(crate) fn soak() -> Result<()> {
+    let mut simulation = cargo_test(&["--test", "simulation", "--", "--nocapture"], None);
+    run(simulation.env("AFK_TEST_HISTORIES", "3000"))?;
+    let mut kills = cargo_test(&["--test", "it", "--", "--nocapture"], Some("line::soak"));
+    run(kills.env("AFK_TEST_SOAK", "1").env("AFK_TEST_SANDBOX", BACKENDS[0]))
+}
+
 pub(crate) fn e2e(is_full: bool, filter: Option<&str>) -> Result<()> {
     tools::npm("aimock", &["@copilotkit/aimock@1.44.0"])?;
     tools::pip("checkers", &["http-ece==1.2.1", "schemathesis==4.32.5"])?;

@@ -8,14 +8,16 @@ use afk_testkit::{Step, World};
 use super::report::{heading, row};
 use super::{median, millis};
 
-const SIZES: [usize; 2] = [500, 20_000];
+const SIZES: [usize; 2] = [500, 50_000];
 
 pub(super) fn run(afk: &Path, runs: usize) {
     let figures = SIZES.map(|files| measure(afk, files, runs));
     heading(SIZES.iter().map(|files| format!("{files} files")).collect());
     row("afk ship, ms", figures.map(|(afk, _)| format!("{afk:.0}")));
     row("git worktree, commit, merge, ms", figures.map(|(_, git)| format!("{git:.0}")));
-    row("Ratio", figures.map(|(afk, git)| format!("{:.1}", afk / git)));
+    row("Ratio", figures.map(|(afk, git)| format!("{:.2}", afk / git)));
+    let (afk, git) = figures[1];
+    row("Target", [String::new(), format!("0.50{}", if afk > git / 2.0 { " MISSED" } else { "" })]);
 }
 
 pub(super) fn repository_of(afk: &Path, files: usize) -> World {
@@ -45,7 +47,6 @@ fn measure(afk: &Path, files: usize, runs: usize) -> (f64, f64) {
         world.git(&["-C", "../task", "add", "--all"]);
         world.git(&["-C", "../task", "commit", "--quiet", "--message", "Add a file"]);
         world.git(&["merge", "--quiet", "--ff-only", "task"]);
-        world.git(&["worktree", "remove", "../task"]);
     };
     let time = |work: &dyn Fn(usize), round: usize| {
         let started = Instant::now();
@@ -53,9 +54,14 @@ fn measure(afk: &Path, files: usize, runs: usize) -> (f64, f64) {
         millis(started.elapsed())
     };
 
-    // The first run makes the mirror.
+    // The first run makes the mirror and the checkouts.
     ship(0);
-    let (shipped, merged): (Vec<f64>, Vec<f64>) =
-        (1..=runs).map(|round| (time(&ship, round), time(&by_hand, round))).unzip();
+    let (shipped, merged): (Vec<f64>, Vec<f64>) = (1..=runs)
+        .map(|round| {
+            let times = (time(&ship, round), time(&by_hand, round));
+            world.git(&["worktree", "remove", "../task"]);
+            times
+        })
+        .unzip();
     (median(shipped), median(merged))
 }

@@ -185,3 +185,17 @@ fn a_run_killed_again_and_again_at_random_lands_once_and_repeats_no_call() {
     }
     assert!(kills > 0, "no kill found afk running");
 }
+
+#[test]
+fn finishing_a_killed_landing_does_not_bring_back_what_the_user_has_reverted() {
+    let mut world = world();
+    kill_after_git(&mut world, "afk: ship");
+    world.model.script(fix());
+    ship(&world, &[]);
+    world.git(&["revert", "--no-edit", "HEAD"]);
+    world.afk(&["resume"]).exits(0);
+    assert_eq!(
+        (world.read("code.txt"), world.git(&["status", "--porcelain"])),
+        ("broken\n".into(), String::new())
+    );
+}

@@ -64,7 +64,7 @@ fn when_the_base_moves_the_change_is_rebased_and_proven_again() {
 
     let shipped = ship(&world, &[]).exits(0).says("rebased onto");
 
-    assert_eq!(shipped.stderr.matches("running the gate").count(), 2);
+    assert_eq!(shipped.stderr.matches(&format!("✓ {CHECK}")).count(), 2);
     assert_eq!(
         (commits_on_main(&world), world.read("notes.txt"), world.read("code.txt")),
         (3, "two\n".into(), "fixed\n".into())

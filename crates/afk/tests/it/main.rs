@@ -15,6 +15,7 @@ mod files;
 #[cfg(feature = "e2e-full")]
 mod full;
 mod landing;
+mod line;
 mod repl;
 mod sessions;
 mod settings;

@@ -32,7 +32,6 @@ fn a_fix_lands_as_one_commit_by_the_user_with_the_agents_summary() {
     ] {
         assert_has(&shipped.stdout, part);
     }
-    assert!(!world.exists(&format!("../.local/share/afk-dev/checkouts/{id}")));
 }
 
 #[test]
@@ -40,7 +39,7 @@ fn with_no_checks_or_a_bad_target_nothing_is_spent() {
     let world = world();
     world.afk(&["ship", "Make it work"]).exits(2).says("no checks").says("--check");
     world.afk(&["ship", "Make it work", "--check", " "]).exits(2).says("empty");
-    ship(&world, &["--onto", "main~1"]).exits(2).says("no local branch named main~1");
+    ship(&world, &["--onto", "main~1"]).exits(2).says("no branch named main~1");
     world.write("afk-dev.config.json", r#"{"checks": ["true"]}"#);
     world.afk(&["trust", "--yes"]).exits(0);
     world.afk(&["ship", "Make it work"]).exits(2).says("commit afk-dev.config.json");
@@ -78,7 +77,8 @@ fn a_wrong_fix_never_lands_and_its_work_can_be_taken_or_resumed() {
     world.model.script([Step::edit("code.txt", "broken", "wrong")]);
     world.model.script(vec![Step::say("All the tests pass."); 4]);
 
-    let run = ship(&world, &[]).exits(1).says("after 3 repairs").json();
+    let run =
+        ship(&world, &["--fast-check", "! grep wrong code.txt"]).exits(1).says("after 3 repairs").json();
 
     assert_eq!(
         (&run["state"], &run["commit"], world.model.steps_left()),
@@ -118,7 +118,7 @@ fn the_gate_runs_on_a_clean_checkout_without_ignored_or_uncommitted_files() {
     let check = "test -e agents.local || test -e users.local || test -e untracked";
     world
         .afk(&["ship", "Make it work", "--check", check])
-        .exits(1)
+        .exits(3)
         .says("uncommitted edits are left out: untracked");
 }
 
@@ -352,10 +352,7 @@ fn one_check_cannot_mend_the_tree_for_the_next() {
     let checks =
         ["--check", "echo fixed > code.txt; touch built", "--check", "test -e built", "--check", CHECK];
 
-    world
-        .afk(&[&["ship", "Make it work"], &checks[..]].concat())
-        .exits(1)
-        .says("grep -qx fixed code.txt` still fails");
+    world.afk(&[&["ship", "Make it work"], &checks[..]].concat()).exits(3).says("✗ grep -qx fixed code.txt");
 }
 
 #[test]

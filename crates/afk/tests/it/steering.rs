@@ -113,7 +113,9 @@ fn repairs_draw_on_the_same_allowance() {
         );
         4
     ]));
-    ship(&world, &["--max-steps", "3"]).exits(3).says("limits.steps");
+    ship(&world, &["--max-steps", "3", "--fast-check", "! grep wrong code.txt"])
+        .exits(3)
+        .says("limits.steps");
     assert_eq!(world.model.requests().len(), 3);
 }
 

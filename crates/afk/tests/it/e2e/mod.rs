@@ -1,6 +1,7 @@
 //! Tests that need more than Rust, git and Node. `cargo xtask e2e` runs them once for each sandbox backend.
 
 mod aimock;
+mod cheats;
 mod guard;
 mod push;
 mod repl;

@@ -25,11 +25,12 @@ fn only_the_right_fix_lands(project: &Project) {
     world.git(&["commit", "--quiet", "--message", "Import the project, with a bug"]);
     let ship = || world.afk(&["ship", "Fix the bug", "--install", install, "--check", check, "--json"]);
 
-    world
-        .model
-        .script([Step::edit(file, bug, wrong_fix)].into_iter().chain(vec![Step::say("Fix the bug"); 4]));
-    let failed = ship().exits(1).json();
-    assert_has(failed["reason"].as_str().unwrap(), &format!("`{check}` still fails"));
+    world.model.script([Step::edit(file, bug, wrong_fix), Step::say("Fix the bug")]);
+    world.model.script_on("afk ran the checks", [Step::say("Fix the bug")]);
+    // Where the wrong fix fails the very tests that the bug does, the run stops sooner, as on a red base.
+    let failed = ship().json();
+    assert!(["failed", "needs_a_human"].contains(&failed["state"].as_str().unwrap()), "{failed}");
+    assert_has(failed["reason"].as_str().unwrap(), &format!("`{check}`"));
     assert_eq!(commits_on_main(&world), 2);
     let branch = world.afk(&["checkout", id_of(&failed)]).exits(0).stdout;
     assert_has(&world.git(&["show", &format!("{}:{file}", branch.trim())]), wrong_fix);

@@ -1,0 +1,69 @@
+//! Commands that are detected, confirmed once and stored.
+
+use super::*;
+
+fn make_world() -> World {
+    let world = world();
+    world.commit(&[("Makefile", &format!("test:\n\t{CHECK}\n"))]);
+    world
+}
+
+#[test]
+fn a_first_run_proposes_commands_and_yes_stores_them_outside_the_repository() {
+    let world = make_world();
+    world.afk(&["ship", "Make it work"]).exits(2).says("make test").says("--yes");
+    world.afk(&["init"]).exits(0).says("make test").says("nothing was stored");
+    assert!(world.model.requests().is_empty());
+
+    ship_after(&world, "echo fixed > code.txt", &["--yes"]).exits(0);
+    assert_eq!(ship_after(&world, "touch new", &[]).exits(0).json()["checks"][0]["command"], "make test");
+    assert_eq!(world.git(&["status", "--porcelain", "--ignored"]), "");
+}
+
+#[test]
+fn a_flag_beats_the_bases_settings_which_beat_the_stored_setup() {
+    let world = world();
+    let commands = |flags: &[&str]| {
+        let run = ship_after(&world, "echo more >> notes.txt", flags).exits(0).json();
+        run["checks"].as_array().unwrap().iter().map(|check| check["command"].clone()).collect::<Vec<_>>()
+    };
+    world.afk(&["init", "--install", ": stored", "--fast-check", ": fast", "--check", ": stored"]).exits(0);
+    assert_eq!(commands(&[]), [": stored", ": fast", ": stored"]);
+    world.commit(&[("afk-dev.config.json", r#"{"checks": [": committed"]}"#)]);
+    world.afk(&["trust", "--yes"]).exits(0);
+    assert_eq!(commands(&[]), [": stored", ": committed"]);
+    assert_eq!(commands(&["--check", ": given"]), [": stored", ": given"]);
+}
+
+#[test]
+fn commands_that_fail_on_the_base_are_stored_only_without_try() {
+    let world = make_world();
+    assert_eq!(
+        world.afk(&["init", "--yes", "--try", "--json"]).exits(1).says("✗ make test").json()["stored"],
+        false
+    );
+    world.commit(&[("code.txt", "fixed\n")]);
+    assert_eq!(world.afk(&["init", "--yes", "--try", "--json"]).exits(0).json()["stored"], true);
+    let setup = world.afk(&["init", "--no-land", "--json"]).exits(0).json()["setup"].clone();
+    assert_eq!((&setup["gate"]["checks"], &setup["noLand"]), (&json!(["make test"]), &json!(true)));
+    assert_eq!(ship_after(&world, "touch new", &[]).exits(0).json()["state"], "proven");
+}
+
+#[test]
+fn with_nothing_detected_it_says_how_to_name_a_check() {
+    world().afk(&["init", "--yes"]).exits(2).says("afk init --check");
+}
+
+#[test]
+fn naming_a_fast_check_drops_no_other() {
+    let world = world();
+    let stored = |flags: &[&str]| {
+        let gate = world.afk(&[&["init", "--json"], flags].concat()).exits(0).json()["setup"]["gate"].clone();
+        json!([gate["fastChecks"], gate["checks"]])
+    };
+    stored(&["--check", ": lint", "--check", ": test"]);
+    assert_eq!(stored(&["--fast-check", ": lint"]), json!([[": lint"], [": test"]]));
+    assert_eq!(stored(&["--check", ": all"]), json!([[": lint"], [": all"]]));
+    let run = ship_after(&world, "touch new", &["--fast-check", ": quick"]).exits(0).json();
+    assert_eq!(run["checks"].as_array().unwrap().len(), 3);
+}
