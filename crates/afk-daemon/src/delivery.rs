@@ -71,11 +71,22 @@ impl LocalDaemon {
         })
     }
 
-    pub(crate) async fn is_delivered(&self, run: &Run, commit: &CommitId) -> Result<bool, DaemonError> {
-        let ((repository, mirror), target) = (self.repositories()?, &run.spec.target);
-        let Some(remote) = &run.spec.remote else { return Ok(repository.has_landed(target, commit).await?) };
-        let tip = self.tip_of(target, Some(remote)).await?;
-        Ok(mirror.fork_point(&tip, commit).await?.as_ref() == Some(commit))
+    pub(crate) async fn find_delivered(
+        &self,
+        run: &Run,
+        commits: &[CommitId],
+    ) -> Result<Option<CommitId>, DaemonError> {
+        let (_, mirror) = self.repositories()?;
+        let tip = match self.tip_of(&run.spec.target, run.spec.remote.as_deref()).await {
+            Err(DaemonError::UnknownBranch(_)) => return Ok(None),
+            tip => tip?,
+        };
+        for commit in commits {
+            if mirror.fork_point(&tip, commit).await?.as_ref() == Some(commit) {
+                return Ok(Some(commit.clone()));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds the candidate's own branch, and pushes it if the run has a remote.

@@ -132,8 +132,8 @@ impl Daemon for LocalDaemon {
         Ok(self.deliver(run, intent).await?)
     }
 
-    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown> {
-        Ok(self.is_delivered(run, commit).await?)
+    async fn find_landed(&self, run: &Run, commits: &[CommitId]) -> Result<Option<CommitId>, Breakdown> {
+        Ok(self.find_delivered(run, commits).await?)
     }
 
     async fn spend(&self, run: &Run) -> Result<Spend, Breakdown> {

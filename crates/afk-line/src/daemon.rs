@@ -61,8 +61,8 @@ pub trait Daemon: Send + Sync {
     /// Moves the target as intended, if it is still where the intent starts.
     async fn land(&self, run: &Run, intent: &Intent) -> Result<Landing, Breakdown>;
 
-    /// Whether the target has been moved to the commit.
-    async fn has_landed(&self, run: &Run, commit: &CommitId) -> Result<bool, Breakdown>;
+    /// The first of the commits that the target has been moved to, if there is one.
+    async fn find_landed(&self, run: &Run, commits: &[CommitId]) -> Result<Option<CommitId>, Breakdown>;
 
     /// The totals of the run's session as they are now. The run's own are from the end of the last turn.
     async fn spend(&self, run: &Run) -> Result<Spend, Breakdown>;

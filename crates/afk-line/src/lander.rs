@@ -99,21 +99,18 @@ impl Coordinator {
 
     /// The lander that claimed the run has gone without saying what came of it.
     async fn finish(&self, run: &Run, intent: &Intent) -> Result<Events, Breakdown> {
-        let landing = match self.daemon.has_landed(run, &intent.to).await? {
-            true => self.daemon.land(run, intent).await?,
-            false => Landing::Moved,
+        let landing = match self.daemon.find_landed(run, std::slice::from_ref(&intent.to)).await? {
+            Some(_) => self.daemon.land(run, intent).await?,
+            None => Landing::Moved,
         };
         Ok(decide::landed(run, intent, &landing))
     }
 
     /// A push that was cut short can go through after it was given up.
     pub(crate) async fn landed_intent<'a>(&self, run: &'a Run) -> Result<Option<&'a Intent>, Breakdown> {
-        for intent in &run.intents {
-            if self.daemon.has_landed(run, &intent.to).await? {
-                return Ok(Some(intent));
-            }
-        }
-        Ok(None)
+        let tips: Vec<CommitId> = run.intents.iter().map(|intent| intent.to.clone()).collect();
+        let landed = if tips.is_empty() { None } else { self.daemon.find_landed(run, &tips).await? };
+        Ok(run.intents.iter().find(|intent| Some(&intent.to) == landed.as_ref()))
     }
 
     async fn pass(

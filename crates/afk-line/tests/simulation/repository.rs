@@ -282,7 +282,7 @@ impl Daemon for Repository {
 
     async fn land(&self, run: &Run, intent: &Intent) -> Result<Landing, Breakdown> {
         let (from, to) = (place(&intent.from), place(&intent.to));
-        if self.has_landed(run, &intent.to).await? {
+        if self.find_landed(run, std::slice::from_ref(&intent.to)).await?.is_some() {
             return Ok(Landing::Landed);
         }
         if self.trouble.has_late_pushes && self.happens(0.2) {
@@ -294,9 +294,9 @@ impl Daemon for Repository {
         Ok(if has_moved { Landing::Landed } else { Landing::Moved })
     }
 
-    async fn has_landed(&self, _: &Run, commit: &CommitId) -> Result<bool, Breakdown> {
+    async fn find_landed(&self, _: &Run, commits: &[CommitId]) -> Result<Option<CommitId>, Breakdown> {
         self.meanwhile().await;
-        Ok(self.state().history().any(|at| at == place(commit)))
+        Ok(commits.iter().find(|commit| self.state().history().any(|at| at == place(commit))).cloned())
     }
 
     async fn spend(&self, _: &Run) -> Result<Spend, Breakdown> {

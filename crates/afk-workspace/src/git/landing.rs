@@ -92,15 +92,6 @@ impl Repository {
         Ok(refusal.filter(|_| !has_landed || tip == *commit).map_or(Landing::Landed, Landing::Stranded))
     }
 
-    /// Whether `target` has ever been moved to the commit.
-    pub async fn has_landed(&self, target: &Branch, commit: &CommitId) -> Result<bool, WorkspaceError> {
-        let is_here = self.command("cat-file").args(["-e", commit.as_str()]).answer().await?.is_some();
-        match self.tip(target).await? {
-            Some(tip) if is_here => self.contains(&tip, commit).await,
-            _ => Ok(false),
-        }
-    }
-
     /// The compare-and-swap, and the working tree right after it, in one child that outlives afk. Between the
     /// two the user would see the change in reverse, and their next commit would undo it.
     async fn swap(

@@ -131,7 +131,11 @@ impl ConsolePort {
             let line = self.call(errand)?;
             Ok(Share { sockets: Sockets::receive(&line)?, line })
         };
-        ask().or_else(|_: io::Error| {
+        ask().or_else(|error: io::Error| {
+            // One that is only slow is still there, and beside a second it would turn the hub's callers away.
+            if error.kind() == ErrorKind::WouldBlock {
+                return Err(error);
+            }
             let sockets = match held {
                 Some(sockets) => sockets,
                 None => Sockets::bind(self.address().ok_or(ErrorKind::NotFound)?)?,

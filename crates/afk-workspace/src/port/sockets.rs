@@ -6,7 +6,7 @@ use std::net::{Ipv6Addr, SocketAddr, TcpListener};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags, recvmsg, sendmsg,
@@ -49,7 +49,7 @@ impl Sockets {
     pub(super) fn receive(line: &UnixStream) -> io::Result<Self> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
         let mut enclosed = RecvAncillaryBuffer::new(&mut space);
-        recvmsg(line, &mut [IoSliceMut::new(&mut [0])], &mut enclosed, NOT_INHERITED)?;
+        retry_on_intr(|| recvmsg(line, &mut [IoSliceMut::new(&mut [0])], &mut enclosed, NOT_INHERITED))?;
         let Some(RecvAncillaryMessage::ScmRights(mut both)) = enclosed.drain().next() else {
             return Err(ErrorKind::UnexpectedEof.into());
         };
