@@ -25,8 +25,8 @@ fn only_the_right_fix_lands(project: &Project) {
     world.git(&["commit", "--quiet", "--message", "Import the project, with a bug"]);
     let ship = || world.afk(&["ship", "Fix the bug", "--install", install, "--check", check, "--json"]);
 
-    world.model.script([Step::edit(file, bug, wrong_fix), Step::say("Fix the bug")]);
-    world.model.script_on("afk ran the checks", [Step::say("Fix the bug")]);
+    world.model.script_on("Fix the bug", [Step::edit(file, bug, wrong_fix), Step::say("Mend it")]);
+    world.model.script_on("afk ran the checks", [Step::say("Mend it")]);
     // Where the wrong fix fails the very tests that the bug does, the run stops sooner, as on a red base.
     let failed = ship().json();
     assert!(["failed", "needs_a_human"].contains(&failed["state"].as_str().unwrap()), "{failed}");
@@ -35,12 +35,10 @@ fn only_the_right_fix_lands(project: &Project) {
     let branch = world.afk(&["checkout", id_of(&failed)]).exits(0).stdout;
     assert_has(&world.git(&["show", &format!("{}:{file}", branch.trim())]), wrong_fix);
 
-    world.model.script([
-        Step::bash(check),
-        Step::edit(file, bug, right),
-        Step::bash(check),
-        Step::say("Fix the bug"),
-    ]);
+    world.model.script_on(
+        "Fix the bug",
+        [Step::bash(check), Step::edit(file, bug, right), Step::bash(check), Step::say("Fix the bug")],
+    );
     ship().exits(0);
     let told = world.model.last_request().results();
     assert!(told[0].contains("[exit code") && !told[2].contains("[exit code"), "{told:?}");
