@@ -39,11 +39,11 @@ pub(super) enum Verdict {
 
 impl Matter {
     pub(super) fn verdict(&self, now: Timestamp, looked_at_until: Option<Timestamp>) -> Verdict {
-        match looked_at_until.filter(|until| *until > now) {
-            Some(until) if self.needs_a_person => Verdict::Wait(until.max(self.due)),
-            Some(_) => Verdict::Seen,
-            None if self.due > now => Verdict::Wait(self.due),
-            None => Verdict::Send,
+        match looked_at_until {
+            Some(until) if !self.needs_a_person && until >= self.due => Verdict::Seen,
+            Some(until) if until > now => Verdict::Wait(until.max(self.due)),
+            _ if self.due > now => Verdict::Wait(self.due),
+            _ => Verdict::Send,
         }
     }
 }

@@ -69,7 +69,7 @@ impl Preferences {
 
 #[derive(Default)]
 pub(crate) struct Notices {
-    /// Until when each caller counts as looking. Any change to it starts a round.
+    /// Until when each caller counts, or counted, as looking. Any change to it starts a round.
     looking: watch::Sender<HashMap<String, Timestamp>>,
 }
 
@@ -77,7 +77,9 @@ impl Notices {
     pub(crate) fn note_presence(&self, caller: &str, is_looking: bool) {
         self.looking.send_modify(|looking| match is_looking {
             true => drop(looking.insert(caller.to_owned(), Timestamp::now() + LOOK_LASTS)),
-            false => drop(looking.remove(caller)),
+            false => {
+                looking.get_mut(caller).into_iter().for_each(|until| *until = Timestamp::now().min(*until))
+            }
         });
     }
 
