@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 
 use afk_testkit::Running;
 use afk_testkit::processes::{Process, free_port, signal, wait_until, wait_until_gone};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::*;
 
@@ -25,6 +26,14 @@ fn agent_at_work(world: &World) -> (Running, Sender<String>) {
 
 fn porter(parent: &mut Running) -> Option<Process> {
     parent.descendants().into_iter().find(|process| process.command.ends_with("__porter"))
+}
+
+/// Returns once all its threads have stopped, and none in the middle of its turn at the porter.
+fn suspend(world: &World, running: &mut Running) {
+    let turn = std::fs::File::open(world.path("../.local/share/afk-dev/port")).unwrap();
+    turn.lock().unwrap();
+    signal(running.child().id(), Signal::STOP);
+    waitid(WaitId::Pid(Pid::from_child(running.child())), WaitIdOptions::STOPPED).unwrap();
 }
 
 fn is_free(port: u16) -> bool {
@@ -71,9 +80,10 @@ fn an_agent_that_starts_while_the_console_is_stopped_cannot_listen_on_its_port()
 #[test]
 fn the_port_outlasts_a_porter_that_is_killed_with_its_hub() {
     let mut hub = hub();
-    let (mut chat, _words) = agent_at_work(&hub.world);
+    let world = hub.world.clone();
+    let (mut chat, _words) = agent_at_work(&world);
     let first = porter(hub.server()).unwrap();
-    signal(chat.child().id(), Signal::STOP);
+    suspend(&world, &mut chat);
     signal(first.id, Signal::KILL);
     hub.stop(Signal::KILL);
     wait_until_gone(&[first]);
@@ -81,7 +91,7 @@ fn the_port_outlasts_a_porter_that_is_killed_with_its_hub() {
 
     signal(chat.child().id(), Signal::CONT);
     wait_until("another porter has started", || porter(&mut chat).is_some());
-    signal(chat.child().id(), Signal::STOP);
+    suspend(&world, &mut chat);
     hub.start_again();
     hub.api.get("/me");
     chat.signal(Signal::KILL);
@@ -114,7 +124,7 @@ fn a_hub_keeps_its_callers_when_the_porter_is_replaced() {
     let mut hub = hub();
     let (mut chat, _words) = agent_at_work(&hub.world);
     let first = porter(hub.server()).unwrap();
-    signal(hub.server().child().id(), Signal::STOP);
+    suspend(&hub.world.clone(), hub.server());
     signal(first.id, Signal::KILL);
     wait_until("another porter has started", || porter(&mut chat).is_some());
     signal(hub.server().child().id(), Signal::CONT);
@@ -138,7 +148,7 @@ fn listening_on_fewer_addresses_signs_browsers_out_and_a_move_that_fails_is_take
 
     let (mut chat, _words) = agent_at_work(&world);
     hub.stop(Signal::INT);
-    signal(chat.child().id(), Signal::STOP);
+    suspend(&world, &mut chat);
     world.afk(&["web", "--host", "0.0.0.0", "--port", &port.to_string()]).exits(1).says("suspended");
     signal(chat.child().id(), Signal::CONT);
     wait_until("another porter has started", || porter(&mut chat).is_some());
