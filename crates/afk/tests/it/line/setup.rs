@@ -2,21 +2,22 @@
 
 use super::*;
 
-fn make_world() -> World {
-    let world = world();
-    world.commit(&[("Makefile", &format!("test:\n\t{CHECK}\n"))]);
+fn npm_world() -> World {
+    let mut world = world();
+    world.use_program("npm");
+    world.commit(&[("package.json", &json!({"scripts": {"test": CHECK}}).to_string()), ("a.test.js", "")]);
     world
 }
 
 #[test]
 fn a_first_run_proposes_commands_and_yes_stores_them_outside_the_repository() {
-    let world = make_world();
-    world.afk(&["ship", "Make it work"]).exits(2).says("make test").says("--yes");
-    world.afk(&["init"]).exits(0).says("make test").says("nothing was stored");
+    let world = npm_world();
+    world.afk(&["ship", "Make it work"]).exits(2).says("npm run test").says("--yes");
+    world.afk(&["init"]).exits(0).says("npm run test").says("nothing was stored");
     assert!(world.model.requests().is_empty());
 
     ship_after(&world, "echo fixed > code.txt", &["--yes"]).exits(0);
-    assert_eq!(ship_after(&world, "touch new", &[]).exits(0).json()["checks"][0]["command"], "make test");
+    assert_eq!(ship_after(&world, "touch new", &[]).exits(0).json()["checks"][1]["command"], "npm run test");
     assert_eq!(world.git(&["status", "--porcelain", "--ignored"]), "");
 }
 
@@ -37,15 +38,15 @@ fn a_flag_beats_the_bases_settings_which_beat_the_stored_setup() {
 
 #[test]
 fn commands_that_fail_on_the_base_are_stored_only_without_try() {
-    let world = make_world();
+    let world = npm_world();
     assert_eq!(
-        world.afk(&["init", "--yes", "--try", "--json"]).exits(1).says("✗ make test").json()["stored"],
+        world.afk(&["init", "--yes", "--try", "--json"]).exits(1).says("✗ npm run test").json()["stored"],
         false
     );
     world.commit(&[("code.txt", "fixed\n")]);
     assert_eq!(world.afk(&["init", "--yes", "--try", "--json"]).exits(0).json()["stored"], true);
     let setup = world.afk(&["init", "--no-land", "--json"]).exits(0).json()["setup"].clone();
-    assert_eq!((&setup["gate"]["checks"], &setup["noLand"]), (&json!(["make test"]), &json!(true)));
+    assert_eq!((&setup["gate"]["checks"], &setup["noLand"]), (&json!(["npm run test"]), &json!(true)));
     assert_eq!(ship_after(&world, "touch new", &[]).exits(0).json()["state"], "proven");
 }
 
