@@ -90,7 +90,7 @@ impl<'a> Checkout<'a> {
                 remove_large_tree(self.folder.join(name)).await?;
             }
             fs::create_dir_all(&self.root).map_err(&failed)?;
-            self.check_out(Index::of(None, self.mirror, &self.root).await?, files).await?;
+            self.check_out(Index::of(None, self.mirror, &self.root).await?, &[files]).await?;
         }
         fs::write(self.folder.join("filled"), format!("{files} {recipe}")).map_err(&failed)?;
         self.start_repository(&self.root, Some(branch), head).await?;
@@ -110,7 +110,8 @@ impl<'a> Checkout<'a> {
         let index = self.index()?;
         let changed = self.mirror.command("diff-tree").args(["-r", "-z", "--name-only", last, files]);
         let untracked = index.list("ls-files", &["--others", "--directory"]);
-        let (changed, untracked) = tokio::try_join!(changed.fields(), untracked)?;
+        let touched = index.list("diff-files", &["--name-only", "--ignore-submodules=all"]);
+        let (changed, untracked, touched) = tokio::try_join!(changed.fields(), untracked, touched)?;
         // Git writes a file again only if it has changed, and not if its attributes have.
         let needs_new_start =
             |path: &String| path.ends_with(".gitattributes") || path.ends_with(".gitmodules");
@@ -126,11 +127,13 @@ impl<'a> Checkout<'a> {
             untracked.iter().try_for_each(|path| warmth::sweep(&place(path), is_installed_alike))
         };
         tokio::task::spawn_blocking(sweep).await.map_err(io::Error::other).flatten().map_err(failed)?;
-        self.check_out(index, files).await
+        index.feed("checkout-index", &["--force", "--index", "--stdin"], &touched).await?;
+        self.check_out(index, &[last, files]).await
     }
 
-    async fn check_out(&self, index: Index<'_>, files: &str) -> Result<(), WorkspaceError> {
-        index.command("read-tree").args(["--reset", "-u", files]).run().await?;
+    /// Given the tree that the files are now, before the one that they are to be, git looks only at what differs.
+    async fn check_out(&self, index: Index<'_>, trees: &[&str]) -> Result<(), WorkspaceError> {
+        index.command("read-tree").args(["--reset", "-u"]).args(trees).run().await?;
         index.keep_as(&self.folder.join("index"))
     }
 

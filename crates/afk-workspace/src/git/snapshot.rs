@@ -15,6 +15,7 @@ use crate::WorkspaceError;
 
 /// A folder with one of these in it is build output or an installed environment.
 const GENERATED_MARKERS: [&[u8]; 2] = [b"/CACHEDIR.TAG", b"/pyvenv.cfg"];
+const OTHERS: &[&str] = &["--others", "--exclude-standard"];
 const SUBMODULE_MODE: &[u8] = b"160000 ";
 
 /// Brings `index` up to date with its files, and returns their tree. `screen` may strike out files that are about
@@ -25,8 +26,9 @@ pub(super) async fn take(
     screen: impl FnOnce(&mut Vec<GitPath>) -> Result<(), WorkspaceError>,
 ) -> Result<TreeId, WorkspaceError> {
     let root = index.root;
-    let (mut removed, mut present) = (Vec::new(), Vec::new());
-    let changes = index.list("diff-files", &["--name-status", "--ignore-submodules=all"]).await?;
+    let (mut removed, mut present, mut submodules) = (Vec::new(), Vec::new(), Vec::new());
+    let changes = index.list("diff-files", &["--name-status", "--ignore-submodules=all"]);
+    let (changes, others) = tokio::try_join!(changes, index.list("ls-files", OTHERS))?;
     for [status, path] in changes.as_chunks::<2>().0 {
         if status == b"D" { &mut removed } else { &mut present }.push(path.clone());
     }
@@ -41,11 +43,14 @@ pub(super) async fn take(
         present.extend(
             theirs.ignored.difference(&ours.ignored).filter(|path| is_file_within(root, path)).cloned(),
         );
-        index.put(&ours.submodule_changes(&theirs, root)).await?;
+        submodules = ours.submodule_changes(&theirs, root);
     }
+    index.put(&submodules).await?;
     index.remove(&removed).await?;
 
-    present.extend(untracked(index).await?);
+    // What git lists as untracked depends on the index.
+    let others = (submodules.is_empty() && removed.is_empty()).then_some(others);
+    present.extend(untracked(index, others).await?);
     screen(&mut present)?;
     index.add(&present).await?;
     index.write_tree().await
@@ -88,12 +93,18 @@ impl Exceptions {
     }
 }
 
-/// The new files that are neither ignored nor generated.
-async fn untracked(index: &Index<'_>) -> Result<Vec<GitPath>, WorkspaceError> {
+/// The new files that are neither ignored nor generated. `listed` is what git has just said of them.
+async fn untracked(
+    index: &Index<'_>,
+    mut listed: Option<Vec<GitPath>>,
+) -> Result<Vec<GitPath>, WorkspaceError> {
     let (root, hash_length) = (index.root, index.mirror.hash_length());
     let mut decoys: Vec<GitPath> = Vec::new();
     loop {
-        let mut paths = index.list("ls-files", &["--others", "--exclude-standard"]).await?;
+        let mut paths = match listed.take() {
+            Some(paths) => paths,
+            None => index.list("ls-files", OTHERS).await?,
+        };
         let folder_of = |path: &GitPath| {
             Some([GENERATED_MARKERS.iter().find_map(|marker| path.strip_suffix(*marker))?, b"/"].concat())
         };
