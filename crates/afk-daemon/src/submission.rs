@@ -44,8 +44,6 @@ pub struct Submission {
     pub gate: Gate,
     /// Things that the user may not expect.
     pub notices: Vec<String>,
-    /// Paths that are changed, staged or untracked in the working tree.
-    pub uncommitted: Vec<String>,
 }
 
 impl LocalDaemon {
@@ -74,9 +72,8 @@ impl LocalDaemon {
         };
         self.in_place(&project.root, PermissionMode::Autonomous).require_sandbox().await?;
 
-        let (mut notices, uncommitted, identity, signing) = tokio::try_join!(
+        let (mut notices, identity, signing) = tokio::try_join!(
             notices(&repository, &target, remote.is_some() || work.is_some()),
-            repository.uncommitted(),
             repository.identity(),
             repository.signing(),
         )?;
@@ -126,7 +123,12 @@ impl LocalDaemon {
             slots: settings.limits.slots.get().into(),
         };
         self.store.add_project(&project.root).await?;
-        Ok(Submission { spec, gate, notices, uncommitted })
+        Ok(Submission { spec, gate, notices })
+    }
+
+    /// Paths that are changed, staged or untracked in the working tree. This looks at every file.
+    pub async fn uncommitted(&self) -> Result<Vec<String>, DaemonError> {
+        Ok(self.repositories()?.0.uncommitted().await?)
     }
 
     /// The branch to start from, by default the repository's own, and its tip, which the mirror then holds.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use afk_config::Role;
-use afk_line::Trial;
+use afk_line::{MESSAGE_HOOK, Trial};
 use afk_protocol::{CheckResult, Delta, Gate, Proof};
 use afk_workspace::git::{Checkout, Drift};
 use afk_workspace::shell;
@@ -13,13 +13,17 @@ use tokio_util::sync::CancellationToken;
 use crate::gate::{Stint, argv};
 use crate::{DaemonError, LocalDaemon, evidence};
 
-/// Stages the commit again and offers it to the hooks. One that would have changed it has not accepted it.
-const RUN_HOOKS: &str = r#"
-set -e; commit=$(git rev-parse HEAD)
-git log -1 --format=%B > .git/COMMIT_EDITMSG; git reset --quiet --soft HEAD^
+/// Stages the commit again and offers it to the hook. One that would have changed it has not accepted it.
+const PRE_COMMIT: &str = r#"
+set -e; git reset --quiet --soft refs/afk/base^
 git -c core.hooksPath="$0" hook run --ignore-missing pre-commit
-git -c core.hooksPath="$0" hook run --ignore-missing commit-msg -- .git/COMMIT_EDITMSG
-git diff --cached --exit-code "$commit" || { echo "The pre-commit hook wants the changes above."; exit 1; }"#;
+git diff --cached --exit-code refs/afk/base || { echo "The pre-commit hook wants the changes above."; exit 1; }"#;
+const COMMIT_MSG: &str = r#"
+set -e; git reset --quiet --soft refs/afk/base^; git log -1 --format=%B refs/afk/base > .git/COMMIT_EDITMSG
+git -c core.hooksPath="$0" hook run --ignore-missing commit-msg -- .git/COMMIT_EDITMSG"#;
+/// Each one's file, its name in the proof, and the script that runs it.
+const HOOKS: [(&str, &str, &str); 2] =
+    [("pre-commit", "your pre-commit hook", PRE_COMMIT), ("commit-msg", MESSAGE_HOOK, COMMIT_MSG)];
 
 impl LocalDaemon {
     /// If `stop` is cancelled, the proof is of no use.
@@ -89,8 +93,12 @@ async fn check(
     let mut commands: Vec<_> =
         gate.all_checks().map(|check| (check.to_string(), argv(check), true)).collect();
     if let Some(folder) = hooks.filter(|_| gate.has_checks()) {
-        let script = [shell(RUN_HOOKS), vec![folder.to_string_lossy().into_owned()]].concat();
-        commands.push(("your commit hooks".to_owned(), script, false));
+        for (_, name, script) in
+            HOOKS.iter().filter(|(file, ..)| checkout.root().join(folder).join(file).exists())
+        {
+            let argv = [shell(script), vec![folder.to_string_lossy().into_owned()]].concat();
+            commands.push(((*name).to_owned(), argv, false));
+        }
     }
 
     // A check such as `eslint --fix` must not mend the tree for the next one: it is the commit that lands.

@@ -27,15 +27,14 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
         (RunCommand::Reject { reason }, Stage::AwaitingApproval { .. }) => Stage::Cancelled {
             reason: reason.as_ref().map_or("rejected".to_owned(), |reason| format!("rejected: {reason}")),
         },
-        (
-            RunCommand::Revise { text },
-            Stage::AwaitingApproval { .. } | Stage::NeedsAHuman { .. } | Stage::Failed { .. },
-        ) if run.candidate.is_some() && !run.has_unsaved_work && run.intent().is_none() => {
-            Stage::Workstation { then: briefs::revision(run, text) }
-        }
-        (RunCommand::Approve { .. } | RunCommand::Reject { .. } | RunCommand::Revise { .. }, _) => {
+        (RunCommand::Approve { .. } | RunCommand::Reject { .. }, _) => {
             return refuse("is not awaiting approval");
         }
+
+        (RunCommand::Revise { text }, _) if run.is_revisable() => {
+            Stage::Workstation { then: briefs::revision(run, text) }
+        }
+        (RunCommand::Revise { .. }, _) => return refuse("has not stopped with work to send back"),
 
         (RunCommand::Cancel, stage) if stage.has_ended() => return refuse("has already ended"),
         (RunCommand::Cancel, _) => Stage::Cancelled { reason: "cancelled by you".to_owned() },

@@ -102,6 +102,9 @@ pub enum Rebase {
     Conflict(Candidate, Vec<String>),
 }
 
+/// What a proof calls the hook that judges a commit's message.
+pub const MESSAGE_HOOK: &str = "your commit-msg hook";
+
 /// One run of a gate.
 #[derive(Clone)]
 pub struct Trial<'a> {

@@ -9,7 +9,7 @@ use afk_protocol::{
 };
 
 use crate::proving::{Judged, fail_alike, is_port_clash};
-use crate::{Built, Captured, Rebase, Run, briefs};
+use crate::{Built, Captured, MESSAGE_HOOK, Rebase, Run, briefs};
 
 const MAX_REPAIRS: u32 = 3;
 const MAX_REDERIVATIONS: u32 = 2;
@@ -123,8 +123,8 @@ pub(crate) fn proved(run: &Run, Judged { proof, base, inspection }: Judged) -> E
     let next = match (&proof, proof.as_ref().and_then(Proof::failure)) {
         (None, _) => {
             let found = list(inspection.open().filter(|finding| finding.kind == FindingKind::Credential));
-            let way =
-                "Send it back to the agent, or allow that file with `afk init --credential-path PATTERN`.";
+            let way = "Send it back to the agent, or allow that file in Project settings or with \
+                `afk init --credential-path PATTERN`.";
             vec![needs_a_human(format!("the change holds a credential:{found}\n{way}"), Stage::Prove)]
         }
         (_, Some(failure)) => red(run, failure, base.as_ref()),
@@ -140,8 +140,14 @@ fn red(run: &Run, failure: &CheckResult, base: Option<&Proof>) -> Events {
     let stop = if is_missing(failure) && run.proof.as_ref().and_then(Proof::failure).is_some_and(is_missing) {
         needs_a_human(
             format!(
-                "`{command}` names a command that is not there; `afk resume` takes --check and --install"
+                "`{command}` names a command that is not there; resume the run with other checks, or an install step"
             ),
+            Stage::Prove,
+        )
+    } else if command == MESSAGE_HOOK && run.spec.message.is_some() {
+        let way = "which is yours and not the agent's; ship the branch again with another subject";
+        failed(
+            format!("{MESSAGE_HOOK} refuses the message, {way}:\n{}", failure.excerpt.trim_end()),
             Stage::Prove,
         )
     } else if is_port_clash(failure) {

@@ -23,7 +23,7 @@ mod tests;
 
 pub use commands::{Refusal, accept};
 pub use coordinator::Coordinator;
-pub use daemon::{Audited, Breakdown, Built, Captured, Daemon, Mixture, Rebase, Saving, Trial};
+pub use daemon::{Audited, Breakdown, Built, Captured, Daemon, MESSAGE_HOOK, Mixture, Rebase, Saving, Trial};
 pub use queueing::Due;
 pub use report::{Move, ProofOfWork, Report};
 pub use run::{Approval, Run};

@@ -27,6 +27,8 @@ pub struct Report {
     pub active: bool,
     /// It is at work, and no process is: only resuming moves it on.
     pub interrupted: bool,
+    /// It has stopped with finished work, which a person may send back to the agent.
+    pub revisable: bool,
     /// When a spent quota is renewed, and the run goes on by itself.
     #[schemars(with = "Option<String>")]
     pub resets_at: Option<Timestamp>,
@@ -99,6 +101,7 @@ impl Report {
             reason,
             active: is_active,
             interrupted: run.is_interrupted(is_active),
+            revisable: run.is_revisable(),
             resets_at,
             source: run.spec.source.clone(),
             task: run.spec.task.clone(),

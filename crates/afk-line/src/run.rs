@@ -245,6 +245,14 @@ impl Run {
         !is_active && self.stage.is_working() && !matches!(self.stage, Stage::Queued { after: Some(_), .. })
     }
 
+    pub(crate) fn is_revisable(&self) -> bool {
+        let has_stopped = matches!(
+            self.stage,
+            Stage::AwaitingApproval { .. } | Stage::NeedsAHuman { .. } | Stage::Failed { .. }
+        );
+        has_stopped && self.candidate.is_some() && !self.has_unsaved_work && self.intent().is_none()
+    }
+
     /// The move that the target may already have made.
     pub(crate) fn intent(&self) -> Option<&Intent> {
         let stage = match &self.stage {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use afk_protocol::{Branch, Gate, ProjectId, ProjectSetup, Proof};
+use afk_protocol::{Branch, Gate, Observer, ProjectId, ProjectSetup, Proof};
 use afk_store::{KnownProject, Outlay};
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -34,7 +34,7 @@ pub trait Places {
     async fn save_setup(&self, path: &Path, setup: &ProjectSetup) -> Outcome<()>;
 
     /// Runs the gate that a run would get with these commands stored, on the base.
-    async fn try_on_base(&self, path: &Path, gate: Gate) -> Outcome<Proof>;
+    async fn try_on_base(&self, path: &Path, gate: Gate, observer: Observer) -> Outcome<Proof>;
 
     /// Refused unless `seen` is exactly what waits for trust.
     async fn trust(&self, path: &Path, seen: Vec<Untrusted>) -> Outcome<()>;
@@ -66,6 +66,8 @@ pub struct Setup {
     /// Where a run lands unless it is told otherwise.
     pub branch: Option<Branch>,
     pub branches: Vec<Branch>,
+    /// Such as `origin/fix`, as they were last fetched. Finished work can be shipped from these too.
+    pub remote_branches: Vec<Branch>,
     /// The gate, as that branch, the project's setup or the user's settings have it.
     pub install: Vec<String>,
     pub checks: Vec<String>,
@@ -102,6 +104,15 @@ pub struct ProjectFacts {
     pub granted_variables: Vec<String>,
     /// The ignored files that `.worktreeinclude` copies into each checkout.
     pub included_files: Vec<String>,
+}
+
+impl ProjectFacts {
+    /// The stored setup, with the proposal for what that lacks. `None` if it would still have no checks.
+    pub fn proposed_setup(&self) -> Option<ProjectSetup> {
+        let stored = self.setup.clone().unwrap_or_default();
+        let gate = stored.gate.clone().or(self.proposal.gate.clone());
+        gate.has_checks().then_some(ProjectSetup { gate, ..stored })
+    }
 }
 
 /// Commands that the repository's files suggest.

@@ -126,5 +126,23 @@ pub struct Activity {
     pub waiting: Option<String>,
 }
 
+impl Activity {
+    pub fn follow(&mut self, delta: Delta<'_>) {
+        match delta {
+            Delta::OutputTail { text } => text.clone_into(&mut self.output),
+            Delta::GateStarted { purpose } => {
+                *self = Self { purpose: Some(purpose.to_owned()), ..Self::default() }
+            }
+            Delta::CheckStarted { command } => self.check = Some(command.to_owned()),
+            Delta::CheckEnded { result } => {
+                (self.output, self.check) = Default::default();
+                self.checks.push(result.clone());
+            }
+            Delta::Waiting { what } => self.waiting = Some(what.to_owned()),
+            Delta::TextDelta { .. } | Delta::ReasoningDelta { .. } => {}
+        }
+    }
+}
+
 /// Called for each update, in order, after any event in it is stored.
 pub type Observer = Arc<dyn Fn(Update<'_>) + Send + Sync>;

@@ -76,16 +76,7 @@ impl Live {
             News::Released | News::Missed => *self = Self { version, ..Self::default() },
             News::Live(Progress::TextDelta { text }) => self.text += &text,
             News::Live(Progress::ReasoningDelta { text }) => self.reasoning += &text,
-            News::Live(Progress::OutputTail { text }) => activity.output = text,
-            News::Live(Progress::GateStarted { purpose }) => {
-                *activity = Activity { purpose: Some(purpose), ..Activity::default() };
-            }
-            News::Live(Progress::CheckStarted { command }) => activity.check = Some(command),
-            News::Live(Progress::CheckEnded { result }) => {
-                (activity.output, activity.check) = Default::default();
-                activity.checks.push(result);
-            }
-            News::Live(Progress::Waiting { what }) => activity.waiting = Some(what),
+            News::Live(progress) => activity.follow(progress.as_delta()),
         }
     }
 

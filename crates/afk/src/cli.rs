@@ -1,5 +1,6 @@
 //! The command line: the list of commands, and the flags that several share.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 
 use afk_config::{Settings, Span};
@@ -7,9 +8,10 @@ use afk_protocol::{Check, Effort, Gate};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use serde_json::json;
 
 use crate::commands::*;
-use crate::{Context, Exit, Failure};
+use crate::{Context, Exit, Failure, ui};
 
 /// Hand a coding task to an agent, walk away, and come back to a proven, landed change.
 #[derive(Parser)]
@@ -39,8 +41,10 @@ struct Cli {
 /// Reads the command line, or exits and says what is wrong with it.
 pub(crate) fn parse() -> (Command, Shared) {
     let mut definition = Cli::command();
-    let matches = definition.get_matches_mut();
-    let Cli { command, repl, shared } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches =
+        definition.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| refuse(&error));
+    let Cli { command, repl, shared } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| refuse(&error));
     let Some(command) = command else {
         // A mistyped command must not become a prompt, and be paid for.
         let likeness =
@@ -53,7 +57,7 @@ pub(crate) fn parse() -> (Command, Shared) {
         {
             let message =
                 format!("did you mean `afk {name}`? To send these words to the agent, put `i` before them");
-            definition.error(ErrorKind::InvalidSubcommand, message).exit();
+            refuse(&definition.error(ErrorKind::InvalidSubcommand, message));
         }
         return (Command::Interactive(repl), shared);
     };
@@ -65,9 +69,21 @@ pub(crate) fn parse() -> (Command, Shared) {
     };
     let misplaced = definition.get_arguments().filter(|flag| !flag.is_global_set()).find(is_given);
     if let Some(misplaced) = misplaced.and_then(clap::Arg::get_long).map(str::to_owned) {
-        definition.error(ErrorKind::ArgumentConflict, format!("put --{misplaced} after the command")).exit();
+        refuse(
+            &definition.error(ErrorKind::ArgumentConflict, format!("put --{misplaced} after the command")),
+        );
     }
     (command, shared)
+}
+
+/// A script that asked for JSON gets its one document even so.
+fn refuse(error: &clap::Error) -> ! {
+    if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let text = error.to_string();
+        let problem = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        ui::json(&json!({"error": problem, "hint": "see --help"}));
+    }
+    error.exit()
 }
 
 #[derive(Args, Default)]
@@ -205,6 +221,6 @@ impl From<GateFlags> for Gate {
     }
 }
 
-fn command(line: &str) -> Result<Check, &'static str> {
-    Some(Check::Shell(line.to_owned())).filter(|check| !check.is_blank()).ok_or("the command is empty")
+fn command(line: &str) -> Result<Check, Infallible> {
+    Ok(Check::Shell(line.to_owned()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use afk_config::{Config, KeptEnvironment};
-use afk_daemon::LocalDaemon;
+use afk_daemon::{DaemonError, LocalDaemon};
 use afk_line::{Coordinator, Run, accept};
 use afk_protocol::{RunCommand, RunId, Stage};
 use afk_session::Conversation;
@@ -141,6 +141,9 @@ pub(crate) async fn end(context: &Context, name: &str, command: RunCommand) -> R
 }
 
 fn require_accepted(run: &Run, command: &RunCommand) -> Result<(), Failure> {
+    if matches!(command, RunCommand::Resume { gate, .. } if gate.has_blank()) {
+        return Err(DaemonError::BlankCommand.into());
+    }
     let refused = |refusal| Failure::usage(refusal).hint(format!("see `afk status {}`", run.id));
     accept(run, command).map(drop).map_err(refused)
 }

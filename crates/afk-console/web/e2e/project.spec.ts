@@ -24,9 +24,9 @@ test("the guide leads from a proposal to a first shipped run", async ({ page, wo
   const check = step.getByRole("textbox", { name: "Check 1" });
   await expect(check).toHaveValue("make test");
 
-  await check.fill("sleep 600");
+  await check.fill("printf 'so %s\\n' far; sleep 600");
   await button(page, "Try on the base").click();
-  await expect(step).toContainText("Running the commands on a clean checkout of main");
+  await expect(step).toContainText("so far");
   await button(page, "Stop trying").click();
   await check.fill("printf 'no %s\\n' luck; false");
   await button(page, "Try on the base").click();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use afk_protocol::text::{one_line, some_of};
 use afk_protocol::{
     Action, Branch, Check, Choice, Chore, Gate, Menu, Part, Response, SessionCommand, SessionEvent, Shipment,
-    UserMessage,
+    Slash, UserMessage,
 };
 use afk_session::{Ledger, lineage};
 
@@ -13,6 +13,8 @@ use super::Outcome;
 use crate::{DaemonError, OpenSession, Request};
 
 const NOTHING: &str = "this session has no change that is not already on the branch";
+/// Before any other flag, it accepts the commands that are proposed for a project with none.
+const ACCEPT: &str = "--yes";
 
 impl OpenSession {
     pub(super) async fn preview_ship(&self, arguments: &str) -> Outcome {
@@ -22,6 +24,10 @@ impl OpenSession {
         if ledger.is_empty() {
             return Err(DaemonError::refused(NOTHING));
         }
+        let (accepts_setup, arguments) = match arguments.strip_prefix(ACCEPT) {
+            Some(rest) if rest.is_empty() || rest.starts_with(' ') => (true, rest.trim_start()),
+            _ => (false, arguments),
+        };
         let (mut request, flags) = parse(arguments)?;
         let (repository, mirror) = daemon.repositories()?;
         // The changes were made on top of the branch that is checked out.
@@ -33,10 +39,18 @@ impl OpenSession {
             request.task = self.first_unshipped_message().await?;
         }
         request.model = self.now().standing.model;
-        let submission = daemon.survey(request).await.map_err(|error| match error {
-            DaemonError::NoChecks { .. } => DaemonError::NoChecksForShip,
-            other => other,
-        })?;
+        let submission = match daemon.survey(request.clone()).await {
+            Err(DaemonError::NoChecks { .. }) => {
+                let facts = daemon.project_facts(request.onto.clone()).await?;
+                let setup = facts.proposed_setup().ok_or(DaemonError::NoChecksForShip)?;
+                if !accepts_setup {
+                    return Ok(offer(&setup.gate, facts.proposal.reasons, arguments).into());
+                }
+                daemon.save_setup(&setup).await?;
+                daemon.survey(request).await?
+            }
+            surveyed => surveyed?,
+        };
         let spec = submission.spec;
 
         let snapshots = daemon.snapshots()?;
@@ -73,7 +87,7 @@ impl OpenSession {
             paths.range(path.as_str()..).next().is_some_and(|next| next.starts_with(path.as_str()))
         };
         let left_out: Vec<String> =
-            submission.uncommitted.into_iter().filter(|path| !is_shipped(path)).collect();
+            daemon.uncommitted().await?.into_iter().filter(|path| !is_shipped(path)).collect();
         let mut body = vec![
             Part::Fields(facts.map(|(label, value)| (label.to_owned(), value)).into()),
             Part::Files(files),
@@ -135,6 +149,31 @@ impl OpenSession {
             };
         }
         Ok(first.unwrap_or_else(|| self.now().standing.label().to_owned()))
+    }
+}
+
+fn offer(gate: &Gate, reasons: Vec<String>, arguments: &str) -> Menu {
+    let lines =
+        |commands: Vec<&Check>| commands.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+    let parts = [
+        ("install", gate.install.iter().collect()),
+        ("build", gate.build.iter().collect()),
+        ("checks", gate.all_checks().collect()),
+    ];
+    let fields = parts.map(|(label, commands)| (label.to_owned(), lines(commands)));
+    let mut body = vec![Part::Fields(fields.into_iter().filter(|(_, lines)| !lines.is_empty()).collect())];
+    body.extend(reasons.into_iter().map(Part::Remark));
+    let accept = Action::Slash { command: Slash::Ship, arguments: format!("{ACCEPT} {arguments}") };
+    let own = Action::Edit { command: None, message: UserMessage::new("/ship --check ") };
+    let choices = vec![
+        Choice::new("Accept", "they are stored with the project", accept),
+        Choice::new("Name a check", "for this change only", own),
+    ];
+    Menu {
+        title: "Prove changes to this project with these commands?".to_owned(),
+        body,
+        choices,
+        ..Menu::default()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use afk_config::{PROJECT_SETTINGS, TrustFile, Withheld};
 use afk_link::{Code, Folder, Folders, Outcome, Places, ProjectFacts, Setup, Untrusted};
-use afk_protocol::{Branch, Check, Gate, ProjectId, ProjectSetup, Proof};
+use afk_protocol::{Branch, Check, Gate, Observer, ProjectId, ProjectSetup, Proof};
 use afk_store::{KnownProject, Outlay};
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -27,16 +27,28 @@ fn untrusted(setting: &Withheld) -> Untrusted {
     Untrusted { key: setting.key.clone(), value: setting.value.clone(), was: setting.was.clone() }
 }
 
-/// The default branch, the others, and the gate that is committed there. It reads the user's repository only.
-async fn survey(daemon: &LocalDaemon) -> Result<(Option<Branch>, Vec<Branch>, Gate), DaemonError> {
+#[derive(Default)]
+struct Survey {
+    branch: Option<Branch>,
+    branches: Vec<Branch>,
+    remote_branches: Vec<Branch>,
+    /// As it is committed on `branch`.
+    gate: Gate,
+}
+
+/// It reads the user's repository only.
+async fn survey(daemon: &LocalDaemon) -> Result<Survey, DaemonError> {
     let (repository, _) = daemon.repositories()?;
-    let (branch, branches) =
-        tokio::try_join!(repository.default_branch(), repository.branches(MOST_BRANCHES))?;
+    let (branch, branches, remote_branches) = tokio::try_join!(
+        repository.default_branch(),
+        repository.branches("refs/heads", MOST_BRANCHES),
+        repository.branches("refs/remotes", MOST_BRANCHES),
+    )?;
     let gate = match &branch {
         Some(branch) => committed_gate(branch.as_str(), repository.read(branch, PROJECT_SETTINGS).await?)?,
         None => Gate::default(),
     };
-    Ok((branch, branches, gate))
+    Ok(Survey { branch, branches, remote_branches, gate })
 }
 
 #[async_trait]
@@ -77,7 +89,7 @@ impl Places for Machine {
         let (config, project) = (&daemon.config, &daemon.config.project);
         let (is_repository, mut warnings) = (project.root.join(".git").exists(), config.warnings.clone());
         let surveyed = if is_repository { survey(&daemon).await } else { Ok(Default::default()) };
-        let (branch, branches, gate) =
+        let Survey { branch, branches, remote_branches, gate } =
             surveyed.inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
         if project.holds_home {
             warnings
@@ -93,6 +105,7 @@ impl Places for Machine {
             is_repository,
             branch,
             branches,
+            remote_branches,
             install: gate.install.iter().map(Check::to_string).collect(),
             checks: gate.all_checks().map(Check::to_string).collect(),
             agent,
@@ -109,9 +122,9 @@ impl Places for Machine {
         Ok(self.daemon(path)?.save_setup(setup).await?)
     }
 
-    async fn try_on_base(&self, path: &Path, gate: Gate) -> Outcome<Proof> {
+    async fn try_on_base(&self, path: &Path, gate: Gate, observer: Observer) -> Outcome<Proof> {
         // A task of its own, so that a caller who hangs up ends the commands before the checkout is let go.
-        let (daemon, stop) = (self.daemon(path)?, CancellationToken::new());
+        let (daemon, stop) = (LocalDaemon { observer, ..self.daemon(path)? }, CancellationToken::new());
         let _stop_on_leaving = stop.clone().drop_guard();
         let trying = tokio::spawn(async move { daemon.try_on_base(gate, &stop).await });
         Ok(trying.await.map_err(|error| Code::Internal.because(error))??.1)

@@ -56,7 +56,7 @@ fn table(api: &mut Routes<'_>) {
 
     api.get("/project", Write, projects::facts, "A repository's stored setup, and the one that its files suggest");
     api.put("/project/setup", Admin, projects::save, "Store its commands and rules");
-    api.post("/project/trial", Write, projects::try_on_base, "Run commands on its base, and answer when they end");
+    api.post("/project/trial", Write, projects::try_on_base, "Run commands on its base, and follow them");
     api.get("/projects/{id}/issues", Read, projects::issues, "A project's issue list");
     api.command("/projects/{id}/issues", Admin, projects::add_issue, "List a task, whose T3 paths need no approval");
     api.delete("/projects/{id}/issues/{number}", Admin, projects::remove_issue, "Take one off the list");

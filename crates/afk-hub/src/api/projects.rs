@@ -1,18 +1,21 @@
 //! A project's setup and issue list.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use afk_link::{Code, Page, ProjectFacts};
-use afk_protocol::{Gate, Issue, ProjectId, ProjectSetup, Proof};
+use afk_link::{Code, Page, Problem, ProjectFacts};
+use afk_protocol::{Activity, Gate, Issue, Observer, ProjectId, ProjectSetup, Proof, Update};
 use afk_store::Caller;
 use axum::extract::{Path, Query, State};
 use axum::response::NoContent;
 use axum::{Extension, Json};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, watch};
 
 use super::idempotency::Attempt;
 use super::overview::Place;
+use super::streams::{Listener, Streamed, Streaming};
 use super::{Done, Hub, Id, Reply};
 
 pub(super) async fn facts(State(hub): Hub, Query(Place { path }): Query<Place>) -> Reply<ProjectFacts> {
@@ -27,12 +30,56 @@ pub(super) async fn save(
     Ok(hub.link.save_setup(&path, &setup).await.map(|()| NoContent)?)
 }
 
+/// The stream ends after the proof or the problem.
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum TrialFrame {
+    Activity { activity: Activity },
+    Proof { proof: Proof },
+    Problem { problem: Problem },
+    Ping,
+}
+
+impl Streamed for TrialFrame {
+    fn ping() -> Self {
+        Self::Ping
+    }
+
+    fn seq(&self) -> Option<u64> {
+        None
+    }
+}
+
 pub(super) async fn try_on_base(
     State(hub): Hub,
     Query(Place { path }): Query<Place>,
+    listener: Listener,
     Json(gate): Json<Gate>,
-) -> Reply<Proof> {
-    Ok(Json(hub.link.try_on_base(&path, gate).await?))
+) -> Streaming<TrialFrame> {
+    let ((frames, heard), (live, mut latest)) = (mpsc::channel(1), watch::channel(Activity::default()));
+    let observer: Observer = Arc::new(move |update| {
+        if let Update::Live(delta) = update {
+            live.send_modify(|activity| activity.follow(delta));
+        }
+    });
+    tokio::spawn(async move {
+        let relay = async {
+            while latest.changed().await.is_ok() {
+                let activity = latest.borrow_and_update().clone();
+                let _ = frames.send(TrialFrame::Activity { activity }).await;
+            }
+        };
+        let trying = async { tokio::join!(hub.link.try_on_base(&path, gate, observer), relay).0 };
+        let last = tokio::select! {
+            outcome = trying => match outcome {
+                Ok(proof) => TrialFrame::Proof { proof },
+                Err(problem) => TrialFrame::Problem { problem },
+            },
+            () = frames.closed() => return,
+        };
+        let _ = frames.send(last).await;
+    });
+    listener.hear(heard)
 }
 
 async fn root_of(hub: &crate::Hub, id: &ProjectId) -> afk_link::Outcome<PathBuf> {

@@ -21,7 +21,12 @@ impl Repository {
         let flags =
             ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"];
         let fetch = self.command("fetch").args(flags).args(["--", remote]);
-        within_time(fetch.arg(format!("+{}:{tracking}", branch.full_ref())), remote).await.map(|()| tracking)
+        match within_time(fetch.arg(format!("+{}:{tracking}", branch.full_ref())), remote).await {
+            Err(WorkspaceError::Git { message, .. }) if message.starts_with("couldn't find remote ref") => {
+                Err(WorkspaceError::Refused(format!("{remote} has no branch {branch}; push it there first")))
+            }
+            fetched => fetched.map(|()| tracking),
+        }
     }
 
     /// Moves the remote's branch to one of the run's commits, if it is at `from`, or with none if it does not exist.

@@ -33,11 +33,11 @@ impl Repository {
         Ok(None)
     }
 
-    /// The local ones, most recently committed to first.
-    pub async fn branches(&self, most: u32) -> Result<Vec<Branch>, WorkspaceError> {
+    /// Those below `refs/heads` or `refs/remotes`, most recently committed to first.
+    pub async fn branches(&self, below: &str, most: u32) -> Result<Vec<Branch>, WorkspaceError> {
         let flags = ["--format=%(refname:lstrip=2)", "--sort=-committerdate", &format!("--count={most}")];
-        let names = self.command("for-each-ref").args(flags).arg("refs/heads").line().await?;
-        Ok(names.lines().map(Branch::new).collect())
+        let names = self.command("for-each-ref").args(flags).arg(below).line().await?;
+        Ok(names.lines().filter(|name| !name.ends_with("/HEAD")).map(Branch::new).collect())
     }
 
     /// `None` when HEAD is detached.

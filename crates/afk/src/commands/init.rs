@@ -14,7 +14,8 @@ use crate::{Context, Exit, Failure};
 /// Set the project up: the commands that prove a change, its rules, and where changes land
 ///
 /// afk proposes commands from the repository's lock files, scripts and tool settings, for you to accept or edit. The
-/// setup is stored with afk's data, and nothing is written into the repository. A flag changes only what it names.
+/// setup is stored with afk's data, and nothing is written into the repository. A flag changes only what it names,
+/// and "" clears that.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -41,11 +42,11 @@ pub(crate) struct Args {
 #[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Rules")]
 struct Rules {
-    /// T3 paths besides the default ones, as in .gitignore; `!` exempts; can be repeated; "" for none
+    /// T3 paths besides the default ones, as in .gitignore; `!` exempts; can be repeated
     #[arg(long, value_name = "PATTERN")]
     risky_path: Option<Vec<String>>,
 
-    /// Files that may hold what looks like a credential; can be repeated; "" for none
+    /// Files that may hold what looks like a credential; can be repeated
     #[arg(long, value_name = "PATTERN")]
     credential_path: Option<Vec<String>>,
 
@@ -94,6 +95,10 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
             .extend(setup.gate.fast_checks.iter().filter(|fast| !given.checks.contains(fast)).cloned());
     }
     setup.gate = given.or(if is_proposing { facts.proposal.gate.clone() } else { setup.gate });
+    let Gate { install, build, fast_checks, checks } = &mut setup.gate;
+    for commands in [install, build, fast_checks, checks] {
+        commands.retain(|command| !command.is_blank());
+    }
     driver.daemon.require_remote(setup.remote.as_deref()).await?;
     show(&setup, &facts, is_proposing);
 
@@ -135,11 +140,7 @@ pub(super) async fn offer(
     missing: Failure,
 ) -> Result<(), Failure> {
     let facts = driver.daemon.project_facts(onto).await?;
-    let stored = facts.setup.clone().unwrap_or_default();
-    let mut setup = ProjectSetup { gate: stored.gate.clone().or(facts.proposal.gate.clone()), ..stored };
-    if !setup.gate.has_checks() {
-        return Err(missing);
-    }
+    let Some(mut setup) = facts.proposed_setup() else { return Err(missing) };
     show(&setup, &facts, true);
     if !(context.yes || context.can_ask() && confirm(driver, &mut setup, &facts).await?) {
         return Err(

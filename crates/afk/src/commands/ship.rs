@@ -132,10 +132,22 @@ pub(super) async fn send(
     let id = RunId::random();
     driver.coordinator.submit(&id, submission.spec.clone()).await?;
     announce(&id, &submission);
-    driver.attend(&id, flags.attendance).await
+    // In a large repository the look takes a while, and the run need not wait for it.
+    let (daemon, progress) = (driver.daemon.clone(), driver.progress.clone());
+    let tell_of_edits = async {
+        let edits = daemon.uncommitted().await.unwrap_or_default();
+        if !edits.is_empty() {
+            progress.say(&notice(&format!("uncommitted edits are left out: {}", some_of(&edits))));
+        }
+    };
+    tokio::join!(tell_of_edits, driver.attend(&id, flags.attendance)).1
 }
 
-fn announce(id: &RunId, Submission { spec, gate, notices, uncommitted }: &Submission) {
+fn notice(text: &str) -> String {
+    field("note", style(plain(text)).yellow())
+}
+
+fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
     let branch = plain(&spec.destination()).into_owned();
     let target = match (spec.land, spec.review) {
         (false, _) => format!("a new branch, afk/{id}"),
@@ -153,8 +165,6 @@ fn announce(id: &RunId, Submission { spec, gate, notices, uncommitted }: &Submis
     lines.push(field("target", target));
     lines.extend(spec.model.as_ref().map(|model| field("model", plain(model))));
     lines.extend(ui::gate(gate));
-    let left_out = (!uncommitted.is_empty())
-        .then(|| format!("uncommitted edits are left out: {}", some_of(uncommitted)));
-    lines.extend(notices.iter().chain(&left_out).map(|notice| field("note", style(plain(notice)).yellow())));
+    lines.extend(notices.iter().map(|text| notice(text)));
     ui::note(lines.join("\n") + "\n");
 }

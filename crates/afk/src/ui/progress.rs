@@ -35,13 +35,18 @@ impl Progress {
     /// Prints `lines` for the update, and says what is being waited for now.
     pub(crate) fn show(&self, update: Update<'_>, lines: Vec<String>) {
         if !lines.is_empty() {
-            self.activity.suspend(|| note(lines.join("\n")));
+            self.say(&lines.join("\n"));
         }
         if let (false, Some(activity)) = (self.activity.is_hidden(), activity(update)) {
             self.activity.reset();
             self.activity.set_message(activity);
             self.activity.enable_steady_tick(Duration::from_millis(100));
         }
+    }
+
+    /// Prints above the live line.
+    pub(crate) fn say(&self, lines: &str) {
+        self.activity.suspend(|| note(lines));
     }
 
     /// Takes the live line away, until the next activity.

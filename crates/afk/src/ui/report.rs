@@ -91,6 +91,7 @@ pub(super) fn headline(run: &Run) -> String {
     let place = match &run.stage {
         Stage::Shipped { .. } => format!("to {}", run.spec.destination()),
         Stage::Proven { branch, .. } => format!("on {branch}"),
+        Stage::Land { .. } => format!("on {}", run.spec.destination()),
         _ => format!("for {}", run.spec.destination()),
     };
     format!("{}: {}", plain(&place), one_line(&run.spec.task, 100))

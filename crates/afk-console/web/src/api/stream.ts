@@ -1,4 +1,4 @@
-// A WebSocket to the hub that reconnects by itself.
+// The hub's streams: a WebSocket that reconnects by itself, or the answer to one request.
 
 import { API_ROOT } from "./client";
 import { pageKey } from "./pageKey";
@@ -88,4 +88,15 @@ export function openStream<Frame extends { type: string }>(options: StreamOption
     ended.abort();
     disconnect();
   };
+}
+
+/** The hub puts each frame on one `data:` line. */
+export async function* framesOf<Frame>(body: ReadableStream<BufferSource> | null): AsyncGenerator<Frame> {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data: ")) yield JSON.parse(line.slice("data: ".length));
+  }
 }

@@ -43,7 +43,9 @@ function Fields({ form: { values, set }, setup }: FieldsProps): ReactNode {
   const runs = (useWorkIn(setup.projectId) ?? [])
     .filter((work) => work.kind === "run" && (!hasEnded(work.run) || work.id === values.after))
     .map(({ id, title, state }) => ({ value: id, label: `${title} (${state.label.toLowerCase()})` }));
-  const branches = setup.branches.filter((name) => name !== values.onto).map((name) => ({ value: name, label: name }));
+  const branches = [...setup.branches, ...setup.remoteBranches]
+    .filter((name) => name !== values.onto)
+    .map((name) => ({ value: name, label: name }));
   return (
     <div className={TWO_COLUMNS}>
       <Field label="After run" hint={runs.length > 0 ? "Starts once that run has ended." : "No run is unfinished."}>

@@ -35,10 +35,8 @@ export function LiveGate({ run, progress, activity }: LiveGateProps): ReactNode 
     );
   }
   const reason = (run.state === "queued" || run.state === "base_moved") && run.reason;
-  const doing = activity?.waiting ? `Waiting for ${activity.waiting}` : activity?.check && `Running ${activity.check}`;
   const stage = WAITS[run.state];
   if (!stage && !reason) return null;
-  const label = doing || (!reason && stage);
   return (
     <div>
       {reason && (
@@ -47,8 +45,25 @@ export function LiveGate({ run, progress, activity }: LiveGateProps): ReactNode 
           <Ticked text={run.state === "queued" ? sentence(reason) : `${reason}.`} />
         </Notice>
       )}
+      <GateActivity id={`live${run.seq}`} activity={activity} otherwise={reason ? undefined : stage} />
+    </div>
+  );
+}
+
+interface GateActivityProps {
+  id: string;
+  activity: Activity | null;
+  /** What is waited for while no command runs. */
+  otherwise: string | undefined;
+}
+
+export function GateActivity({ id, activity, otherwise }: GateActivityProps): ReactNode {
+  const doing = activity?.waiting ? `Waiting for ${activity.waiting}` : activity?.check && `Running ${activity.check}`;
+  const label = doing || otherwise;
+  return (
+    <div>
       {activity?.purpose && <p className="wrap-anywhere py-1 text-muted text-sm">{sentence(activity.purpose)}</p>}
-      <Checks id={`live${run.seq}`} results={activity?.checks ?? []} />
+      <Checks id={id} results={activity?.checks ?? []} />
       {label && <Wait key={label}>{label}</Wait>}
       {activity?.check && <LiveOutput text={activity.output} />}
     </div>

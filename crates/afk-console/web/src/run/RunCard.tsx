@@ -24,7 +24,7 @@ import { Ticked } from "../ui/Ticked";
 import { canResume, hasEnded, RESUME, useBranching, useRunCommand } from "./commands";
 import { RevertDialog } from "./RevertDialog";
 import { CancelDialog, ResumeDialog } from "./RunDialogs";
-import { canRevise, isAsking } from "./waits";
+import { isAsking } from "./waits";
 
 /** Nothing while the run is at work. */
 export function RunCard({ run }: { run: Run }): ReactNode {
@@ -167,7 +167,7 @@ function Stopped({ run }: { run: Run }): ReactNode {
           <Button onClick={() => setDialog("resume")}>Resume with…</Button>
         </>
       )}
-      {canRevise(run) && <Button onClick={() => setRevising(true)}>Ask for changes</Button>}
+      {run.revisable && <Button onClick={() => setRevising(true)}>Ask for changes</Button>}
       {run.candidate && (
         <Button isBusy={branching.isPending} onClick={() => branching.mutate()}>
           Take as a branch
@@ -176,7 +176,7 @@ function Stopped({ run }: { run: Run }): ReactNode {
       {!hasEnded(run) && <Button onClick={() => setDialog("cancel")}>Cancel the run</Button>}
     </CardButtons>
   );
-  const form = isRevising && canRevise(run) && (
+  const form = isRevising && run.revisable && (
     <ReplyForm {...words} {...FORMS.revise} onCancel={() => setRevising(false)} />
   );
   return (

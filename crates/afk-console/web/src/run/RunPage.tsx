@@ -33,7 +33,7 @@ import { CancelDialog } from "./RunDialogs";
 import { isHandedIn, SourceText } from "./SourceText";
 import { Stages } from "./Stages";
 import { type RunFeed, useRunFeed } from "./useRunFeed";
-import { canRevise, isAsking } from "./waits";
+import { isAsking } from "./waits";
 
 export function RunPage({ id }: { id: string }): ReactNode {
   const { run, error, ...feed } = useRunFeed(id);
@@ -98,7 +98,7 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
 }
 
 function recipientOf(run: Run, layout: Layout): Recipient {
-  if (!canRevise(run) && !isAsking(run)) {
+  if (!run.revisable && !isAsking(run)) {
     return { obstacle: hasEnded(run) ? "This run has ended." : "You can send these when the run waits for you." };
   }
   const type = isAsking(run) ? "answer" : "revise";

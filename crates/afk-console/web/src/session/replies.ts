@@ -3,7 +3,7 @@
 import { useEffect, useEffectEvent } from "react";
 import type { Run, Session } from "../api/types";
 import { unsent } from "../content/saved";
-import { canRevise, isAsking } from "../run/waits";
+import { isAsking } from "../run/waits";
 import { type Store, useStore } from "../state/store";
 import { copyText } from "../ui/CopyButton";
 import { type Toast, toast, toastError } from "../ui/toast";
@@ -27,7 +27,7 @@ export function sessionTopic({ request }: Session): string | null {
 
 export function runTopic(run: Run): string | null {
   if (isAsking(run)) return `question ${run.question}`;
-  return canRevise(run) ? `approval ${run.candidate}` : null;
+  return run.revisable ? `approval ${run.candidate}` : null;
 }
 
 /** A card often goes before the receipt of its answer comes, and that must not pass for another device's doing. */

@@ -74,3 +74,14 @@ fn a_push_goes_only_to_a_person_who_is_needed_and_absent() {
         ["Shipped in project: Make it work", &format!("/runs/{}", id_of(&run))]
     );
 }
+
+#[test]
+fn with_no_console_running_the_background_process_tells_how_a_detached_run_ended() {
+    let mut hub = hub();
+    let mut service = PushService::subscribe(&hub.browser());
+    prefer(&hub, 0, Value::Null);
+    hub.stop(Signal::TERM);
+    hub.world.model.script(fix());
+    ship(&hub.world, &["--detach"]).exits(0);
+    assert_eq!(service.next()["title"], "Shipped in project: Make it work");
+}

@@ -9,7 +9,7 @@ use crate::web::{ask, hub, talked, task};
 const SCRIPT: &str = r#"
 "$AFK" web --port 4321 --json >/dev/null &
 "$CHECKER" --config-file "$HOME/schemathesis.toml" run http://127.0.0.1:4321/api/v1/openapi.json \
-    --wait-for-schema 30 --header "Authorization: $BEARER" --exclude-path-regex '/events$' \
+    --wait-for-schema 30 --header "Authorization: $BEARER" --exclude-path-regex '/(events|trial)$' \
     --checks not_a_server_error,response_schema_conformance,content_type_conformance \
     --phases "$PHASES" --max-examples "$EXAMPLES" --seed 1 --generation-database none \
     --suppress-health-check all --request-timeout 60 --no-color || exit

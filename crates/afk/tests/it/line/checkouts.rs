@@ -50,6 +50,17 @@ fn a_checkout_that_was_left_in_any_state_is_exactly_the_next_runs_tree() {
 }
 
 #[test]
+fn a_warm_checkout_follows_files_that_become_folders_or_links_and_back() {
+    let world = world();
+    world.commit(&[("one", "1\n"), ("two/a", "2\n"), (".gitignore", "node_modules\n")]);
+    let check = "git status --porcelain; find one two | sort; mkdir -p two/node_modules 2>/dev/null; echo spoilt > notes.txt";
+    let round = |work: &str| printed(&world, work, &["--check", check]);
+    assert_eq!(round("touch x"), "one two two/a");
+    assert_eq!(round("rm -r one two; mkdir one; touch one/b two"), "one one/b two");
+    assert_eq!(round("rm -r one two; ln -s x one; mkdir two; touch two/c"), "one two two/c");
+}
+
+#[test]
 fn included_files_reach_both_checkouts_and_never_the_commit() {
     let world = world();
     world.commit(&[
@@ -177,6 +188,15 @@ fn commit_hooks_judge_the_change_in_the_gate_unless_the_project_skips_them() {
     ]);
 
     assert_eq!(ship(&world, &[]).exits(0).says("+TODO").says("no type").json()["repairs"], 2);
+
+    world.git(&["switch", "--quiet", "--create", "mine"]);
+    world.write("mine.txt", "mine\n");
+    world.git(&["add", "mine.txt"]);
+    world.git(&["commit", "--quiet", "--no-verify", "--message", "Mine"]);
+    world.git(&["switch", "--quiet", "main"]);
+    world.afk(&["ship", "--from", "mine", "--check", "true"]).exits(1).says("with another subject");
+    world.afk(&["ship", "--from", "mine", "fix: add mine", "--check", "true"]).exits(0);
+
     world.afk(&["init", "--skip-hooks"]).exits(0);
     ship_after(&world, "echo TODO > new", &["--check", "true"]).exits(0);
 }

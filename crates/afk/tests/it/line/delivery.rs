@@ -118,6 +118,8 @@ fn a_remote_that_refuses_needs_a_human_and_a_candidate_branch_can_be_pushed_inst
         run["commit"],
         world.git(&["-C", "../origin.git", "rev-parse", run["branch"].as_str().unwrap()])
     );
+    world.git(&["branch", "unpushed"]);
+    world.afk(&["ship", "Go", "--onto", "unpushed"]).exits(1).says("origin has no branch unpushed");
     world.afk(&["ship", "Go", "--remote", "../origin.git"]).exits(2).says("no remote named");
 }
 

@@ -61,7 +61,12 @@ fn the_api_sets_a_project_up_and_takes_an_issue_to_a_proof_and_back() {
     let facts = api.get("/project");
     assert_eq!((&facts["setup"], &facts["instructions"]["text"]), (&Value::Null, &json!("Be brief.\n")));
     assert_eq!(facts["proposal"]["gate"]["checks"], json!(["make test"]));
-    assert_eq!(api.post("/project/trial", json!({"checks": ["exit 4"]}))["checks"][0]["exit"]["code"], 4);
+    let trial = |check: &str| {
+        let stream = api.send("POST", "/project/trial", json!({"checks": [check]})).text;
+        serde_json::from_str::<Value>(stream.rsplit_once("data: ").unwrap().1).unwrap()
+    };
+    assert_eq!(trial("exit 4")["proof"]["checks"][0]["exit"]["code"], 4);
+    assert_eq!(trial(" ")["problem"]["code"], "invalid");
     api.send("PUT", "/project/setup", json!({"remote": "nowhere"})).has(422);
     api.send("PUT", "/project/setup", json!({"gate": {"checks": ["true"]}})).has(204);
 

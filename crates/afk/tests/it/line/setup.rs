@@ -68,3 +68,23 @@ fn naming_a_fast_check_drops_no_other() {
     let run = ship_after(&world, "touch new", &["--fast-check", ": quick"]).exits(0).json();
     assert_eq!(run["checks"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn an_empty_command_clears_a_stored_one_and_is_refused_for_a_run() {
+    let world = world();
+    world.afk(&["init", "--install", ": old", "--check", ": test"]).exits(0);
+    let gate = world.afk(&["init", "--install", "", "--json"]).exits(0).json()["setup"]["gate"].clone();
+    assert_eq!(json!([gate["install"], gate["checks"]]), json!([[], [": test"]]));
+    world.afk(&["ship", "Go", "--check", " "]).exits(2).says("is empty");
+    assert_has(world.afk(&["ship", "--json", "--chek"]).exits(2).json()["error"].as_str().unwrap(), "--chek");
+}
+
+#[test]
+fn a_first_ship_in_the_repl_offers_the_commands_once() {
+    let world = npm_world();
+    let terminal = crate::repl::open(&world, &[], 100);
+    crate::repl::turn(&world, &terminal, "Fix it", [Step::edit("code.txt", "broken", "fixed")]);
+    terminal.say("/ship Mend the code").shows("with these commands?").shows("npm run test");
+    terminal.press(afk_testkit::keys::ENTER).shows("Ship this session's changes").shows("Mend the code");
+    assert_eq!(world.afk(&["init", "--json"]).exits(0).json()["setup"]["gate"]["checks"][0], "npm run test");
+}
