@@ -57,7 +57,7 @@ fn copy_tree(from: &Path, to: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn npm(folder: &Path, arguments: &[&str]) -> Result<(), Box<dyn Error>> {
     let status = Command::new("npm").args(arguments).current_dir(folder).stdout(std::io::stderr()).status();
     let status = status.map_err(|error| {
-        format!("afk's console is built with Node 20.19 or later, and npm did not start: {error}")
+        format!("afk's console is built with Node 26 or later, and npm did not start: {error}")
     })?;
     if status.success() {
         Ok(())

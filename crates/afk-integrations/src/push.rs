@@ -39,7 +39,7 @@ impl Subscription {
             Url::parse(&self.endpoint).ok().filter(is_allowed).and_then(|url| url.as_str().parse().ok());
         let decode = |text: &str| URL_SAFE_NO_PAD.decode(text.trim_end_matches('=')).ok();
         let key = decode(&self.keys.p256dh).and_then(|bytes| PublicKey::from_sec1_bytes(&bytes).ok());
-        let auth = decode(&self.keys.auth).and_then(Auth::from_exact_iter);
+        let auth = decode(&self.keys.auth).and_then(|bytes| Auth::try_from(bytes).ok());
         let (key, auth) = key.zip(auth).ok_or("the subscription's keys are malformed")?;
         Ok(WebPushBuilder::new(endpoint.ok_or("the subscription's endpoint is not an https URL")?, key, auth))
     }

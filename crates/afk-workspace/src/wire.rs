@@ -168,7 +168,8 @@ pub(crate) fn codec() -> LengthDelimitedCodec {
 
 /// A whole frame, with its length.
 pub(crate) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
+    let mut frame = vec![0; 4];
+    postcard::to_extend(message, &mut frame).map_err(io::Error::other)?;
     let length = frame.len() - 4;
     if length > MAX_FRAME_BYTES {
         return Err(io::Error::other("larger than the limit of 64 MiB"));

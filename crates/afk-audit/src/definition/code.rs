@@ -15,8 +15,7 @@ pub(super) fn read(path: &str, text: &str) -> Settings {
     }
     let is_shell =
         paths::extension(path).is_empty() && text.lines().next().is_some_and(|line| line.contains("sh"));
-    let language =
-        Language::of(path).or(Some(Language::Shell).filter(|_| is_shell && text.starts_with("#!")));
+    let language = Language::of(path).or((is_shell && text.starts_with("#!")).then_some(Language::Shell));
     let Some(tree) = language.and_then(|language| language.parse(text)) else {
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
         return whole(lines.collect::<Vec<_>>().join("\n"));

@@ -19,7 +19,7 @@ test("any split into pieces ends as the whole does", () => {
     const dice = seeded(seed);
     const source = Array.from({ length: 1 + dice.below(16) }, () => dice.pick(LINES)).join("\n");
     let text = NO_TEXT;
-    for (let start = 0; start < source.length; ) {
+    for (let start = 0; start < source.length;) {
       const end = start + 1 + dice.below(12);
       text = grow(text, source.slice(start, end));
       start = end;

@@ -90,7 +90,7 @@ export class Feed {
     this.isLoadingOlder.set(true);
     try {
       // A page that adds no row moves nothing on screen, so nothing would ask for the next.
-      for (let hasGrown = false; this.cursor && !hasGrown; ) {
+      for (let hasGrown = false; this.cursor && !hasGrown;) {
         const page = await this.fetchPage(OLDER_PAGE, this.cursor);
         const rows = this.rows.get();
         if (signal.aborted || !rows) return;
