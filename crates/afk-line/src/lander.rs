@@ -150,6 +150,7 @@ impl Coordinator {
             (false, 1) => Vec::new(),
             (false, _) => batch.clone(),
         };
+        self.count_tests(project, &tip.commit, &proof).await?;
         log.append(Entry::Gated { batch, suspects }).await?;
         match proof.is_green() {
             true => self.land(log, stack, Some(proof)).await,

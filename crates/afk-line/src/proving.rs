@@ -49,15 +49,16 @@ impl Coordinator {
                 judged.base = Some(self.daemon.run_gate(&base, stop).await?);
             }
         } else if proof.is_green() {
-            let tests = only_tests(&gate, &proof);
+            let (tests, counted) =
+                (only(&gate, &proof, may_test), only(&gate, &proof, |result| result.tests.is_some()));
             let tests = Trial { gate: &tests, ..plain };
             let is_loss = |weighed: &Weighed| {
                 matches!(weighed.finding.kind, FindingKind::TestVanished | FindingKind::TestSkipped)
             };
             if !judged.inspection.findings.iter().any(is_loss) {
                 let purpose = Some("counting the tests on the base".to_owned());
-                let base = Trial { commit: &candidate.base, purpose, ..tests.clone() };
-                let missing = self.missing_tests(run, &proof, &base, stop).await?;
+                let base = Trial { commit: &candidate.base, purpose, gate: &counted, ..tests.clone() };
+                let missing = self.missing_tests(run, (&candidate.commit, &proof), &base, stop).await?;
                 judged
                     .inspection
                     .findings
@@ -126,13 +127,27 @@ pub(crate) fn fail_alike(one: &CheckResult, other: &CheckResult) -> bool {
         }
 }
 
-/// A linter has nothing to say of a mixed tree. Where no check is known to run tests, any might.
-fn only_tests(gate: &Gate, proof: &Proof) -> Gate {
-    let known = gate.all_checks().zip(&proof.checks).filter(|(_, result)| result.tests.is_some());
-    match known.map(|(check, _)| check.clone()).collect::<Vec<_>>() {
+/// The gate with those of its checks whose results in `proof` are wanted, or with all if none is.
+fn only(gate: &Gate, proof: &Proof, is_wanted: impl Fn(&CheckResult) -> bool) -> Gate {
+    let wanted = gate.all_checks().zip(&proof.checks).filter(|(_, result)| is_wanted(result));
+    match wanted.map(|(check, _)| check.clone()).collect::<Vec<_>>() {
         checks if checks.is_empty() => gate.clone(),
         checks => Gate { checks, fast_checks: Vec::new(), ..gate.clone() },
     }
+}
+
+/// A linter has nothing to say of a mixed tree. Any other check might run tests, in a form that afk cannot count.
+fn may_test(result: &CheckResult) -> bool {
+    const READERS: &str = "biome black clippy eslint flake8 fmt format gofmt isort lint mypy prettier pyright ruff \
+                           tsc typecheck types vet";
+    let only_reads = |command: &str| {
+        let mut words = command.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| READERS.split(' ').any(|reader| reader == word)) && !command.contains("test")
+    };
+    let mut commands =
+        result.command.split(['&', ';', '|', '\n']).filter(|command| !command.trim().is_empty());
+    result.tests.is_some()
+        || !commands.all(|command| command.trim().starts_with("cd ") || only_reads(command))
 }
 
 fn bent(files: &[String], failure: &CheckResult) -> Finding {

@@ -7,9 +7,10 @@ CREATE TABLE setups (
 -- How many tests each of a project's checks last ran.
 CREATE TABLE test_counts (
     project TEXT NOT NULL,
+    commit_id TEXT NOT NULL,
     command TEXT NOT NULL,
     tests BIGINT NOT NULL,
-    PRIMARY KEY (project, command)
+    PRIMARY KEY (project, commit_id, command)
 );
 
 -- A removed issue keeps its row, so that its number never names another text. `run` is the latest one for it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use afk_protocol::{Issue, ProjectId, ProjectSetup, RunId};
+use afk_protocol::{CommitId, Issue, ProjectId, ProjectSetup, RunId};
 
 use crate::database::{now_ms, timestamp};
 use crate::{Store, StoreError};
@@ -24,22 +24,31 @@ impl Store {
     }
 
     /// By the command that ran them.
-    pub async fn test_counts(&self, project: &ProjectId) -> Result<BTreeMap<String, u64>, StoreError> {
-        let select = sqlx::query_as("SELECT command, tests FROM test_counts WHERE project = $1");
-        let rows: Vec<(String, i64)> = select.bind(project.as_str()).fetch_all(&self.pool).await?;
+    pub async fn test_counts(
+        &self,
+        project: &ProjectId,
+        commit: &CommitId,
+    ) -> Result<BTreeMap<String, u64>, StoreError> {
+        let select =
+            sqlx::query_as("SELECT command, tests FROM test_counts WHERE project = $1 AND commit_id = $2");
+        let rows: Vec<(String, i64)> =
+            select.bind(project.as_str()).bind(commit.as_str()).fetch_all(&self.pool).await?;
         Ok(rows.into_iter().map(|(command, tests)| (command, tests as u64)).collect())
     }
 
-    pub async fn set_test_count(
+    pub async fn set_test_counts(
         &self,
         project: &ProjectId,
-        command: &str,
-        tests: u64,
+        commit: &CommitId,
+        counts: &BTreeMap<String, u64>,
     ) -> Result<(), StoreError> {
         const SET: &str = "
-            INSERT INTO test_counts (project, command, tests) VALUES ($1, $2, $3)
-            ON CONFLICT (project, command) DO UPDATE SET tests = $3";
-        sqlx::query(SET).bind(project.as_str()).bind(command).bind(tests as i64).execute(&self.pool).await?;
+            INSERT INTO test_counts (project, commit_id, command, tests) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (project, commit_id, command) DO UPDATE SET tests = $4";
+        for (command, tests) in counts {
+            let set = sqlx::query(SET).bind(project.as_str()).bind(commit.as_str());
+            set.bind(command).bind(*tests as i64).execute(&self.pool).await?;
+        }
         Ok(())
     }
 

@@ -410,9 +410,17 @@ async fn an_issues_number_is_never_used_again_and_its_row_follows_its_run() {
     assert_eq!(store.landing_runs(&project).await.unwrap(), [id]);
 
     for tests in [3, 2] {
-        store.set_test_count(&project, "npm test", tests).await.unwrap();
+        store
+            .set_test_counts(
+                &project,
+                &afk_protocol::CommitId::new("a"),
+                &[("npm test".to_owned(), tests)].into(),
+            )
+            .await
+            .unwrap();
     }
-    assert_eq!(store.test_counts(&project).await.unwrap()["npm test"], 2);
+    assert_eq!(store.test_counts(&project, &afk_protocol::CommitId::new("a")).await.unwrap()["npm test"], 2);
+    assert!(store.test_counts(&project, &afk_protocol::CommitId::new("b")).await.unwrap().is_empty());
     let setup = ProjectSetup { remote: Some("origin".into()), ..ProjectSetup::default() };
     store.set_setup(&project, &ProjectSetup::default()).await.unwrap();
     store.set_setup(&project, &setup).await.unwrap();

@@ -169,3 +169,22 @@ fn code_that_keeps_tests_from_running_waits_and_the_base_is_counted_only_when_ne
     let run = ship_after(&world, &format!("{BREAK} && echo 'process.exit(0);' >> double.js"), &[]).exits(3);
     assert_eq!(kinds(&run.says("runs 1 of the 2 tests").json()), ["test_vanished"]);
 }
+
+#[test]
+fn a_bent_fixture_of_a_check_that_counts_no_tests_waits_beside_a_known_runner_too() {
+    let world = node_world();
+    world.commit(&[("cli.js", "console.log(1);\n"), ("tests/golden/cli.out", "1\n")]);
+    let checks = ["--check", "npm test", "--check", "node cli.js | diff - tests/golden/cli.out"];
+    let run = ship_after(&world, "echo 'console.log(2);' > cli.js; echo 2 > tests/golden/cli.out", &checks);
+    assert_eq!(kinds(&run.exits(3).json()), ["base_test_fails"]);
+}
+
+#[test]
+fn tests_that_were_added_by_hand_count_too() {
+    let world = node_world();
+    ship_after(&world, "touch new", &[]).exits(0);
+    let table = "for (const n of require('./cases')) require('node:test')(`case ${n}`, () => {});\n";
+    world.commit(&[("table.test.js", table), ("cases.js", "module.exports = [1, 2, 3];\n")]);
+    let run = ship_after(&world, "echo 'module.exports = [1];' > cases.js", &[]);
+    assert_eq!(kinds(&run.exits(3).json()), ["test_vanished"]);
+}
