@@ -39,7 +39,11 @@ impl Daemon for LocalDaemon {
         let stint = Stint { daemon: self, workspace, time, audience: &[Resource::Run(&run.id)] };
         let results = stop.run_until_cancelled(stint.prepare(&gate.install)).await;
         stint.workspace.close().await;
-        let results = results.transpose()?.unwrap_or_default();
+        let results = results.transpose()?;
+        if results.as_ref().is_some_and(|results| results.iter().all(CheckResult::has_passed)) {
+            checkout.mark_installed(&trial::recipe(&gate))?;
+        }
+        let results = results.unwrap_or_default();
         checkout.mark_ready(!results.is_empty()).await?;
         Ok(results.into_iter().find(|result| !result.has_passed()))
     }

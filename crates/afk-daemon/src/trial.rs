@@ -13,13 +13,15 @@ use tokio_util::sync::CancellationToken;
 use crate::gate::{Stint, argv};
 use crate::{DaemonError, LocalDaemon, evidence};
 
-/// Stages the commit again and offers it to the hook. One that would have changed it has not accepted it.
+/// Stages the commit again, on a branch of its own: hooks often refuse any commit to the main one.
+const STAGE: &str = "set -e; git update-ref refs/heads/afk-change refs/afk/base^
+git symbolic-ref HEAD refs/heads/afk-change";
+/// A hook that would have changed the commit has not accepted it.
 const PRE_COMMIT: &str = r#"
-set -e; git reset --quiet --soft refs/afk/base^
 git -c core.hooksPath="$0" hook run --ignore-missing pre-commit
 git diff --cached --exit-code refs/afk/base || { echo "The pre-commit hook wants the changes above."; exit 1; }"#;
 const COMMIT_MSG: &str = r#"
-set -e; git reset --quiet --soft refs/afk/base^; git log -1 --format=%B refs/afk/base > .git/COMMIT_EDITMSG
+git log -1 --format=%B refs/afk/base > .git/COMMIT_EDITMSG
 git -c core.hooksPath="$0" hook run --ignore-missing commit-msg -- .git/COMMIT_EDITMSG"#;
 /// Each one's file, its name in the proof, and the script that runs it.
 const HOOKS: [(&str, &str, &str); 2] =
@@ -57,6 +59,7 @@ impl LocalDaemon {
         let run_all = async {
             proof.preparation = installing.prepare(&trial.gate.install).await?;
             if proof.failure().is_none() {
+                checkout.mark_installed(&recipe(trial.gate))?;
                 proof.preparation.extend(checking.prepare(&trial.gate.build).await?);
             }
             if proof.failure().is_none() {
@@ -96,7 +99,8 @@ async fn check(
         for (_, name, script) in
             HOOKS.iter().filter(|(file, ..)| checkout.root().join(folder).join(file).exists())
         {
-            let argv = [shell(script), vec![folder.to_string_lossy().into_owned()]].concat();
+            let argv =
+                [shell(&format!("{STAGE}{script}")), vec![folder.to_string_lossy().into_owned()]].concat();
             commands.push(((*name).to_owned(), argv, false));
         }
     }

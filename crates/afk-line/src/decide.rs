@@ -145,7 +145,8 @@ fn red(run: &Run, failure: &CheckResult, base: Option<&Proof>) -> Events {
             Stage::Prove,
         )
     } else if command == MESSAGE_HOOK && run.spec.message.is_some() {
-        let way = "which is yours and not the agent's; ship the branch again with another subject";
+        let way =
+            "which the agent did not write; take the work as a branch, and ship that with another subject";
         failed(
             format!("{MESSAGE_HOOK} refuses the message, {way}:\n{}", failure.excerpt.trim_end()),
             Stage::Prove,

@@ -46,6 +46,7 @@ fn unlock_below(top: &Path) {
 pub(crate) fn unlock(folder: &Path) {
     if let Ok(metadata) = fs::symlink_metadata(folder)
         && metadata.is_dir()
+        && metadata.permissions().mode() & 0o700 != 0o700
     {
         let _ = fs::set_permissions(folder, Permissions::from_mode(metadata.permissions().mode() | 0o700));
     }

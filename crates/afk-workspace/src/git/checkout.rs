@@ -7,12 +7,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use afk_protocol::{Branch, CommitId, ContentHash, TreeId};
+use afk_protocol::{Branch, CommitId, TreeId};
+use tokio::task::spawn_blocking;
 
 use super::command::GitCommand;
 use super::index::{GitPath, Index, as_path, copy_with_time};
 use super::{Mirror, snapshot, warmth};
 use crate::{WorkspaceError, remove_large_tree, remove_tree};
+
+const ATTRIBUTES: &[u8] = b".gitattributes";
 
 /// The tracked files that are no longer as they were checked out.
 #[derive(Default)]
@@ -82,53 +85,58 @@ impl<'a> Checkout<'a> {
         recipe: &str,
     ) -> Result<(), WorkspaceError> {
         let failed = WorkspaceError::io(&self.folder);
-        let (files, recipe) =
-            (content.map_or(head.as_str(), TreeId::as_str), ContentHash::of(recipe.as_bytes()));
+        let files = content.map_or(head.as_str(), TreeId::as_str);
         self.mark_unready()?;
-        if self.refresh(files, recipe.as_str()).await.is_err() {
+        let installed = fs::read_to_string(self.folder.join("installed")).ok();
+        remove_tree(&self.folder.join("installed")).map_err(&failed)?;
+        if self.refresh(files, installed.as_deref() == Some(recipe)).await.is_err() {
             for name in ["index", "tree"] {
                 remove_large_tree(self.folder.join(name)).await?;
             }
             fs::create_dir_all(&self.root).map_err(&failed)?;
             self.check_out(Index::of(None, self.mirror, &self.root).await?, &[files]).await?;
         }
-        fs::write(self.folder.join("filled"), format!("{files} {recipe}")).map_err(&failed)?;
+        fs::write(self.folder.join("filled"), files).map_err(&failed)?;
         self.start_repository(&self.root, Some(branch), head).await?;
         copy_with_time(&self.folder.join("index"), &self.root.join(".git/index")).map_err(failed)
     }
 
+    /// The install step has passed, so what it made may be kept for as long as `recipe` stays the same.
+    pub fn mark_installed(&self, recipe: &str) -> Result<(), WorkspaceError> {
+        fs::write(self.folder.join("installed"), recipe).map_err(WorkspaceError::io(&self.folder))
+    }
+
     /// Turns what the last use left into `files`. It fails where only a new start would be sure to.
-    async fn refresh(&self, files: &str, recipe: &str) -> Result<(), WorkspaceError> {
+    async fn refresh(&self, files: &str, has_same_recipe: bool) -> Result<(), WorkspaceError> {
         let (failed, record) = (WorkspaceError::io(&self.folder), self.folder.join("filled"));
-        let filled = fs::read_to_string(&record).map_err(&failed)?;
+        let last = fs::read_to_string(&record).map_err(&failed)?;
         fs::remove_file(record).map_err(&failed)?;
-        let (last, last_recipe) = filled.split_once(' ').unwrap_or_default();
         if self.root.is_symlink() {
             return Err(failed(io::Error::other("it has become a link")));
         }
-        remove_large_tree(self.root.join(".git")).await?;
         let index = self.index()?;
-        let changed = self.mirror.command("diff-tree").args(["-r", "-z", "--name-only", last, files]);
-        let untracked = index.list("ls-files", &["--others", "--directory"]);
+        let sweep = async {
+            let changed = index.list("diff-tree", &["-r", "--name-only", &last, files]).await?;
+            let is_installed_alike = has_same_recipe && !changed.iter().any(|path| warmth::is_manifest(path));
+            let (root, tracked) = (self.root.clone(), index.command("ls-files").arg("-z").bytes().await?);
+            let swept = spawn_blocking(move || warmth::sweep(&root, &tracked, is_installed_alike)).await;
+            Ok((changed, swept.map_err(io::Error::other).flatten().map_err(&failed)?))
+        };
         let touched = index.list("diff-files", &["--name-only", "--ignore-submodules=all"]);
-        let (changed, untracked, touched) = tokio::try_join!(changed.fields(), untracked, touched)?;
+        let ((changed, kept), touched) = tokio::try_join!(sweep, touched)?;
         // Git writes a file again only if it has changed, and not if its attributes have.
-        let needs_new_start =
-            |path: &String| path.ends_with(".gitattributes") || path.ends_with(".gitmodules");
-        if changed.iter().any(needs_new_start) {
+        if changed.iter().chain(&touched).any(|path| path.ends_with(ATTRIBUTES)) {
             return Err(failed(io::Error::other("it cannot be used again")));
         }
-
-        let is_installed_alike =
-            last_recipe == recipe && !changed.iter().any(|path| warmth::is_manifest(path));
-        let root = self.root.clone();
-        let sweep = move || {
-            let place = |path: &GitPath| root.join(as_path(path.strip_suffix(b"/").unwrap_or(path)));
-            untracked.iter().try_for_each(|path| warmth::sweep(&place(path), is_installed_alike))
-        };
-        tokio::task::spawn_blocking(sweep).await.map_err(io::Error::other).flatten().map_err(failed)?;
         index.feed("checkout-index", &["--force", "--index", "--stdin"], &touched).await?;
-        self.check_out(index, &[last, files]).await
+        for unignored in warmth::unignored(&index, &kept).await? {
+            remove_large_tree(unignored).await?;
+        }
+        self.check_out(index, &[&last, files]).await?;
+        for deserted in warmth::deserted(&self.root, &kept) {
+            remove_large_tree(deserted).await?;
+        }
+        Ok(())
     }
 
     /// Given the tree that the files are now, before the one that they are to be, git looks only at what differs.
@@ -237,7 +245,13 @@ impl<'a> Checkout<'a> {
 
     /// Puts files back as they were checked out. Nothing may be running in the checkout.
     pub async fn revert(&self, drift: Drift) -> Result<(), WorkspaceError> {
-        self.index()?.feed("checkout-index", &["--force", "--stdin"], &Vec::from_iter(drift.0)).await
+        // The others are written as these say.
+        let (attributes, others): (Vec<_>, Vec<_>) =
+            drift.0.into_iter().partition(|path| path.ends_with(ATTRIBUTES));
+        for paths in [attributes, others] {
+            self.index()?.feed("checkout-index", &["--force", "--stdin"], &paths).await?;
+        }
+        Ok(())
     }
 
     /// Before its files are touched, so that work which is cut short never looks like an agent that deleted files.

@@ -107,15 +107,18 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     if must_ask && context.can_ask() && !context.json {
         is_accepted = confirm(&driver, &mut setup, &facts).await?;
     } else if is_proposing && !setup.gate.has_checks() {
-        let why: String = facts.proposal.reasons.iter().map(|reason| format!("; {reason}")).collect();
-        return Err(Failure::usage(format!("no checks were detected{why}"))
+        return Err(Failure::usage("no checks were detected")
             .hint("name them, as in `afk init --check \"make test\"`"));
     }
     let has_failed = args.try_first && !try_on_base(&driver, &setup.gate).await?;
     let is_stored = is_accepted && !has_failed;
     if is_stored {
         driver.daemon.save_setup(&setup).await?;
-        ui::note(format!("\n{} Ship a change with `afk ship TASK`.", style("Stored.").green().bold()));
+        let next = match setup.gate.has_checks() || facts.committed.has_checks() {
+            true => "Ship a change with `afk ship TASK`.",
+            false => "It has no check yet: `afk init` proposes some.",
+        };
+        ui::note(format!("\n{} {next}", style("Stored.").green().bold()));
     } else if has_failed {
         ui::error(
             "the commands fail on the base, so nothing was stored",

@@ -61,6 +61,45 @@ fn a_warm_checkout_follows_files_that_become_folders_or_links_and_back() {
 }
 
 #[test]
+fn what_git_would_not_list_is_swept_too_and_no_deleted_folder_lives_on_for_its_cache() {
+    let world = world();
+    add_submodule(&world);
+    world.commit(&[("pkg/deep/a", "a\n"), ("src/b", "b\n")]);
+    let check = "find pkg src vendor -mindepth 1 -not -path '*/.git/*' | sort; git init -q src; mkfifo src/pipe; \
+                 mkdir -p pkg/deep/node_modules/x; chmod 500 src";
+    printed(&world, "touch x", &["--check", check]);
+    let work = "rm -r pkg; git rm -q --cached vendor/library; rm -rf vendor";
+    let seen =
+        printed(&world, work, &["--check", &format!("({check}) 2>/dev/null; ls -d pkg/deep/*; test -w src")]);
+    assert_eq!(seen, "src/b pkg/deep/node_modules");
+    assert_eq!(printed(&world, "touch y", &["--check", "ls -d pkg src 2>/dev/null; true"]), "src");
+}
+
+#[test]
+fn one_runs_attributes_and_environment_have_no_say_in_the_next_runs_files() {
+    let world = world();
+    world.commit(&[(".editorconfig", "a\n"), (".gitattributes", "*.png binary\n")]);
+    let spoil = "echo '* text eol=crlf' > .gitattributes; echo b | tee -a .editorconfig notes.txt";
+    ship_after(&world, spoil, &["--check", "true", "--no-land"]).exits(0);
+    ship_after(&world, "echo two >> notes.txt; mkdir env; touch env/pyvenv.cfg", &["--check", "true"])
+        .exits(0);
+    ship_after(&world, "mkdir -p env; echo X > env/prod.conf", &["--check", "true"]).exits(0);
+    assert_eq!([world.read("notes.txt"), world.read("env/prod.conf")], ["one\ntwo\n", "X\n"]);
+}
+
+#[test]
+fn what_a_failed_install_left_is_not_kept() {
+    let world = world();
+    world.commit(&[("package.json", "{}")]);
+    let install =
+        "[ -d node_modules ] || { mkdir node_modules; grep -q fixed code.txt && touch node_modules/dep; }";
+    let flags = ["init", "--try", "--install", install, "--check", "test -e node_modules/dep"];
+    world.afk(&flags).exits(1);
+    world.commit(&[("code.txt", "fixed\n")]);
+    world.afk(&flags).exits(0);
+}
+
+#[test]
 fn included_files_reach_both_checkouts_and_never_the_commit() {
     let world = world();
     world.commit(&[
@@ -174,7 +213,10 @@ fn a_submodule_commit_that_only_the_agent_has_never_lands() {
 #[test]
 fn commit_hooks_judge_the_change_in_the_gate_unless_the_project_skips_them() {
     let world = world();
-    world.write(".git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached | grep TODO\n");
+    world.write(
+        ".git/hooks/pre-commit",
+        "#!/bin/sh\n[ $(git branch --show-current) != main ] && ! git diff --cached | grep TODO\n",
+    );
     world.write(
         ".git/hooks/commit-msg",
         "#!/bin/sh\ngrep -q '^fix: ' \"$1\" || { echo 'no type'; exit 1; }\n",
