@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use afk_testkit::{Postgres, program};
+use afk_testkit::{Peer, Postgres, program};
 use anyhow::Result;
 
 use crate::cargo::{cargo, run, target};
@@ -31,6 +31,7 @@ pub(crate) fn soak() -> Result<()> {
 
 pub(crate) fn e2e(is_full: bool, filter: Option<&str>) -> Result<()> {
     tools::npm("aimock", &["@copilotkit/aimock@1.44.0"])?;
+    tools::npm("runtimes", &Peer::ALL.map(|peer| peer.package))?;
     tools::pip("checkers", &["http-ece==1.2.1", "schemathesis==4.32.5"])?;
     if is_full {
         tools::llama()?;

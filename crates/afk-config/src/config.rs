@@ -1,9 +1,10 @@
 //! The layers of settings put together: defaults, the user's file, then as much of the project's as is trusted.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use afk_protocol::Gate;
+use afk_protocol::{Gate, RuntimeName};
+use afk_workflow::PluginRef;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
@@ -24,9 +25,13 @@ pub struct Config {
     pub settings: Settings,
     /// The gate in the user's own settings, for a project that defines none.
     pub user_gate: Gate,
+    /// The folders of the plugins and skills that the user's own settings name, wherever those are.
+    pub outside: Vec<PathBuf>,
     pub withheld: Vec<Withheld>,
     pub warnings: Vec<String>,
     trusted: Option<Trusted>,
+    /// The runtime that `runtime.command` was written for, which another layer or a flag may have replaced.
+    pub(crate) command_is_for: RuntimeName,
     pub(crate) dotenv: Dotenv,
     pub(crate) stored_keys: BTreeMap<String, SecretString>,
 }
@@ -47,7 +52,9 @@ impl Config {
             stored_keys: AuthFile::new(&dirs).keys()?,
             settings: Settings::default(),
             user_gate: user.settings.gate(),
+            outside: folders_in(&user.settings),
             withheld: Vec::new(),
+            command_is_for: user.settings.runtime.name.clone(),
             env,
             dirs,
             project,
@@ -64,7 +71,12 @@ impl Config {
         let (settings, stored_keys) =
             (Document::read(&dirs.user_settings())?.settings, AuthFile::new(&dirs).keys()?);
         let root = dirs.data.clone();
-        Ok(Self { settings, stored_keys, ..Self::bare(env, dirs, &root) })
+        Ok(Self {
+            command_is_for: settings.runtime.name.clone(),
+            settings,
+            stored_keys,
+            ..Self::bare(env, dirs, &root)
+        })
     }
 
     /// The defaults, for a project whose files may be broken or gone. Enough to look at what afk holds of it.
@@ -75,9 +87,11 @@ impl Config {
             dirs,
             settings: Settings::default(),
             user_gate: Gate::default(),
+            outside: Vec::new(),
             withheld: Vec::new(),
             warnings: Vec::new(),
             trusted: None,
+            command_is_for: RuntimeName::default(),
             dotenv: Dotenv::default(),
             stored_keys: BTreeMap::new(),
         }
@@ -91,6 +105,9 @@ impl Config {
             }
         }
         self.settings = Document::validate(merged)?.settings;
+        if self.settings.runtime.command != user.settings.runtime.command {
+            self.command_is_for = self.settings.runtime.name.clone();
+        }
 
         // A project adds to the user's rules, and can take none away.
         let (users, own) = (&user.settings.permissions, &project.settings.permissions);
@@ -102,7 +119,7 @@ impl Config {
         };
         // The project itself may have been trusted to turn the sandbox off, and its commands then need trust too.
         if trust::runs_are_sandboxed(&user.settings) && !trust::runs_are_sandboxed(&self.settings) {
-            for name in ["install", "build", "fastChecks", "checks"] {
+            for name in ["install", "build", "fastChecks", "checks", "plugins"] {
                 if let Some(commands) = Key::parse(name).find(&project.value) {
                     self.admit(name.to_owned(), commands);
                 }
@@ -192,4 +209,16 @@ impl Config {
             self.dotenv.variables.iter().map(|(name, variable)| (name.as_str(), variable.value.as_str()));
         self.env.iter().chain(dotenv)
     }
+}
+
+fn folders_in(settings: &Settings) -> Vec<PathBuf> {
+    let plugins = settings.plugins.iter().filter_map(|plugin| match plugin {
+        PluginRef::Text(path) => Some(PathBuf::from(path)),
+        PluginRef::Path { path } => Some(PathBuf::from(path)),
+        PluginRef::Name { .. } => None,
+    });
+    plugins
+        .chain(settings.runtime.skills.iter().map(PathBuf::from))
+        .filter(|path| path.is_absolute())
+        .collect()
 }

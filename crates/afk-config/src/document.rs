@@ -44,7 +44,7 @@ impl Key {
     /// The value of this setting once every layer and default is applied.
     pub fn value_in(&self, settings: &Settings) -> Result<Value, ConfigError> {
         let all = serde_json::to_value(settings).unwrap_or_default();
-        let is_open = matches!(self.0[0].as_str(), "providers" | "models");
+        let is_open = matches!(self.0[0].as_str(), "providers" | "models" | "runtimes" | "workflow");
         self.find(&all).cloned().or(is_open.then_some(Value::Null)).ok_or_else(|| self.unknown())
     }
 
@@ -75,7 +75,9 @@ pub(crate) fn leaves(document: &Value) -> Vec<(Key, &Value)> {
     };
     let mut found = Vec::new();
     for (name, field) in fields {
-        for (mut key, leaf) in leaves(field) {
+        // Two graphs cannot be mixed.
+        let below = if name == "workflow" { vec![(Key(Vec::new()), field)] } else { leaves(field) };
+        for (mut key, leaf) in below {
             key.0.insert(0, name.clone());
             found.push((key, leaf));
         }

@@ -17,6 +17,8 @@ pub enum ConfigError {
     BadValue(String),
     #[error("there is no provider named `{0}`")]
     UnknownProvider(String),
+    #[error("there is no runtime named `{0}`")]
+    UnknownRuntime(String),
     #[error("no API key for {provider}")]
     NoKey { provider: String },
     #[error("this project sends {provider} requests to {url}, and you have not trusted that")]

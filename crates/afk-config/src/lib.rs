@@ -12,6 +12,7 @@ mod guidelines;
 mod kept_environment;
 mod project;
 mod providers;
+mod runtimes;
 mod secrets;
 mod settings;
 mod trust;
@@ -29,9 +30,10 @@ pub use providers::{
     Api, Connection, Credential, KeySource, PROVIDERS, Provider, is_provider_key, key_variable,
     parse_base_url, url_variable,
 };
+pub use runtimes::{Kind, Program};
 pub use secrets::{Secrets, looks_secret, url_password};
 pub use settings::{
     CommandRules, GitSettings, Grants, Level, LimitSettings, ModelSettings, Network, Price, Role, Rule,
-    SandboxBackend, SandboxSettings, Settings, Span,
+    SandboxBackend, SandboxSettings, Settings, Span, Trace,
 };
 pub use trust::{TrustFile, Withheld};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use url::{Position, Url};
 
 use crate::settings::words;
@@ -121,13 +121,17 @@ impl Config {
 
     /// The shell's variable wins, then `.env`, then the stored key.
     pub fn credential(&self, provider: &str) -> Option<Credential> {
-        let name = key_variable(provider);
-        let (key, source) = if let Some(key) = self.env.get(&name) {
-            (key.trim(), KeySource::Variable(name))
-        } else if let Some(variable) = self.dotenv.variables.get(&name) {
-            (variable.value.as_str(), KeySource::Dotenv(variable.file.clone()))
-        } else {
-            (self.stored_keys.get(provider)?.expose_secret(), KeySource::Stored)
+        let stored =
+            || Some(Credential { key: self.stored_keys.get(provider)?.clone(), source: KeySource::Stored });
+        self.credential_in(key_variable(provider)).or_else(stored)
+    }
+
+    /// The one in this variable of the shell, or else of `.env`.
+    pub fn credential_in(&self, name: String) -> Option<Credential> {
+        let (key, source) = match (self.env.get(&name), self.dotenv.variables.get(&name)) {
+            (Some(key), _) => (key.trim(), KeySource::Variable(name)),
+            (None, Some(variable)) => (variable.value.as_str(), KeySource::Dotenv(variable.file.clone())),
+            (None, None) => return None,
         };
         Some(Credential { key: key.into(), source })
     }
@@ -137,8 +141,15 @@ impl Config {
     }
 
     pub fn connection(&self, provider: &str) -> Result<Connection, ConfigError> {
+        self.connection_with(provider, self.credential(provider))
+    }
+
+    pub fn connection_with(
+        &self,
+        provider: &str,
+        credential: Option<Credential>,
+    ) -> Result<Connection, ConfigError> {
         let (known, settings) = (built_in(provider), self.settings.providers.get(provider));
-        let credential = self.credential(provider);
         let chosen_url = self.chosen_url(provider)?;
         let url = chosen_url
             .or(known.map(|known| known.base_url))

@@ -74,8 +74,8 @@ impl Secrets {
         self.masks.iter().map(String::as_str)
     }
 
-    pub fn occur_in(&self, text: &str) -> bool {
-        self.finder.as_ref().is_some_and(|finder| finder.is_match(text))
+    pub fn occur_in(&self, content: impl AsRef<[u8]>) -> bool {
+        self.finder.as_ref().is_some_and(|finder| finder.is_match(content.as_ref()))
     }
 
     pub fn mask(&self, text: &str) -> String {

@@ -1,18 +1,21 @@
 //! The schema that the user's and the project's settings share.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroU64};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use afk_protocol::{Attribution, Check, Effort, Gate, Limits, PermissionMode};
+use afk_protocol::{Attribution, Check, Effort, Gate, Limits, PermissionMode, RuntimeName};
+use afk_workflow::{PipelineSettings, PluginRef, WorkflowSettings};
 use jiff::SignedDuration;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Api;
+use crate::runtimes::ProgramSettings;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct Settings {
     pub permission_mode: PermissionMode,
@@ -22,6 +25,13 @@ pub struct Settings {
     pub fast_checks: Vec<Check>,
     pub checks: Vec<Check>,
     pub runtime: RuntimeSettings,
+    /// The programs of the runtimes, by name.
+    pub runtimes: BTreeMap<RuntimeName, ProgramSettings>,
+    /// Names of built-in ones, or folders with an `afk-dev.plugin.json`.
+    pub plugins: Vec<PluginRef>,
+    pub workflow: Option<WorkflowSettings>,
+    pub pipeline: PipelineSettings,
+    pub artifacts: ArtifactSettings,
     pub limits: LimitSettings,
     pub git: GitSettings,
     pub providers: BTreeMap<String, ProviderSettings>,
@@ -30,7 +40,7 @@ pub struct Settings {
 }
 
 /// Each rule is the first words of a command, in which `*` stands for any characters.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object")]
 pub struct CommandRules {
     pub allow: Vec<Rule>,
@@ -38,7 +48,7 @@ pub struct CommandRules {
     pub deny: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "String", try_from = "String")]
 pub struct Rule {
     pub text: String,
@@ -69,28 +79,32 @@ impl From<Rule> for String {
 }
 
 impl Settings {
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(Self)
+    }
+
     pub fn gate(&self) -> Gate {
         let Self { install, build, fast_checks, checks, .. } = self.clone();
         Gate { install, build, fast_checks, checks }
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default, expecting = "an object")]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct RuntimeSettings {
-    pub name: String,
+    pub name: RuntimeName,
+    /// The program of the runtime that is named beside it.
+    pub command: Option<Check>,
     pub model: Option<String>,
     pub effort: Option<Effort>,
+    /// For each turn.
+    pub timeout_ms: Option<NonZeroU64>,
+    /// Names or folders of skills that every agent is given.
+    pub skills: Vec<String>,
     pub sandbox: SandboxSettings,
 }
 
-impl Default for RuntimeSettings {
-    fn default() -> Self {
-        Self { name: "native".to_owned(), model: None, effort: None, sandbox: SandboxSettings::default() }
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object")]
 pub struct SandboxSettings {
     pub level: Option<Level>,
@@ -106,12 +120,19 @@ pub struct SandboxSettings {
 }
 
 /// For the commits that land. Git's own identity fills in what is left out.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object")]
 pub struct GitSettings {
     pub name: Option<String>,
     pub email: Option<String>,
     pub attribution: Attribution,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object")]
+pub struct ArtifactSettings {
+    /// By default, only a run that has failed leaves one.
+    pub trace: Option<Trace>,
 }
 
 /// Who a sandbox is for.
@@ -127,7 +148,7 @@ impl Role {
 }
 
 /// What a sandbox allows beyond its defaults.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object")]
 pub struct Grants {
     pub network: Option<Network>,
@@ -206,10 +227,11 @@ macro_rules! words {
 pub(crate) use words;
 
 words!(Level { Os = "os", None = "none" });
+words!(Trace { Off = "off", On = "on", OnFailure = "on-failure" });
 words!(Network { Full = "full", None = "none" });
 words!(SandboxBackend { Bwrap = "bwrap", Landlock = "landlock", SandboxExec = "sandbox-exec" });
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct LimitSettings {
     pub steps: u64,
@@ -248,7 +270,7 @@ impl LimitSettings {
 }
 
 /// A length of time as people write it: `90s`, `30m`, `1h 30m`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "String", try_from = "String")]
 pub struct Span(pub Duration);
 
@@ -286,14 +308,14 @@ impl From<Span> for String {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct ProviderSettings {
     pub base_url: Option<String>,
     pub api: Option<Api>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct ModelSettings {
     pub window: Option<u64>,
@@ -302,7 +324,7 @@ pub struct ModelSettings {
 }
 
 /// US dollars for a million tokens. Cached tokens with no price of their own cost as much as `input`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", expecting = "an object with input and output")]
 pub struct Price {
     pub input: f64,

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use afk_protocol::PermissionMode;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::document::Document;
+use crate::runtimes::is_usual_command;
 use crate::{ConfigError, Dirs, Key, Level, PROVIDERS, Role, Settings, file};
 
 /// The values that the user agreed to, by setting. Trust holds for exactly that value.
@@ -48,20 +49,29 @@ impl TrustFile {
 /// needs trust, so that a new setting is safe until someone decides otherwise.
 pub(crate) fn needs_trust(key: &Key, value: &Value, user: &Document) -> bool {
     match key.to_string().as_str() {
-        "runtime.name" | "runtime.effort" | "git.attribution" | "permissions.ask" | "permissions.deny" => {
-            false
+        "runtime.command" => {
+            !value.as_str().is_some_and(is_usual_command) || user.settings.runtime.command.is_some()
         }
+        "runtime.timeoutMs" => {
+            user.settings.runtime.timeout_ms.is_some_and(|own| value.as_u64() > Some(own.get()))
+        }
+        // Another runtime may send the code to its own vendor.
+        "runtime.name" => own_server(user).is_some() && value != user.settings.runtime.name.as_str(),
+        // A role can name another model too, and a plugin can hold a program.
+        "workflow" => own_server(user).is_some(),
+        "plugins" if value == &json!([{"name": "code-review-and-fix"}]) => false,
+        "plugins" => own_server(user).is_some() || !runs_are_sandboxed(&user.settings),
+        "pipeline.maxSteps"
+        | "pipeline.maxVisitsPerNode"
+        | "artifacts.trace"
+        | "runtime.skills"
+        | "runtime.effort"
+        | "git.attribution"
+        | "permissions.ask"
+        | "permissions.deny" => false,
         // Someone who chose a server of their own did not choose to have their code sent to a vendor.
-        "runtime.model" => {
-            user.settings.runtime.model.as_deref().and_then(|model| model.split_once('/')).is_some_and(
-                |(own, _)| {
-                    let is_hosted = PROVIDERS
-                        .iter()
-                        .any(|provider| provider.id.eq_ignore_ascii_case(own) && provider.needs_key);
-                    !is_hosted && !value.as_str().is_some_and(|model| model.starts_with(&format!("{own}/")))
-                },
-            )
-        }
+        "runtime.model" => own_server(user)
+            .is_some_and(|own| !value.as_str().is_some_and(|model| model.starts_with(&format!("{own}/")))),
         "install" | "build" | "fastChecks" | "checks" => !runs_are_sandboxed(&user.settings),
         "permissionMode"
         | "runtime.sandbox.level"
@@ -81,6 +91,14 @@ pub(crate) fn needs_trust(key: &Key, value: &Value, user: &Document) -> bool {
         }
         _ => true,
     }
+}
+
+/// The provider of the user's model, unless that is a vendor.
+fn own_server(user: &Document) -> Option<&str> {
+    let (own, _) = user.settings.runtime.model.as_deref()?.split_once('/')?;
+    let is_hosted =
+        PROVIDERS.iter().any(|provider| provider.id.eq_ignore_ascii_case(own) && provider.needs_key);
+    (!is_hosted).then_some(own)
 }
 
 pub(crate) fn runs_are_sandboxed(settings: &Settings) -> bool {

@@ -8,21 +8,21 @@ use afk_session::{Conversation, Purpose, Session, Terms, Timing};
 use afk_store::{Lease, Resource};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Continuation, DaemonError, LocalDaemon};
+use crate::{Continuation, DaemonError, Engine, LocalDaemon, Wish};
 
 pub struct Chat {
     pub session: Continuation,
     /// With none, an interrupted turn is finished.
     pub message: Option<UserMessage>,
     /// These overrule both the settings and what the session last had.
-    pub model: Option<String>,
+    pub wish: Wish,
     pub effort: Option<Effort>,
     pub mode: Option<PermissionMode>,
 }
 
 pub struct ChatEnd {
     pub session: SessionId,
-    pub model: String,
+    pub engine: Engine,
     pub end: TurnEnd,
     /// Of the whole session.
     pub spend: Spend,
@@ -45,7 +45,7 @@ impl LocalDaemon {
         let (project, settings) = (&self.config.project, &self.config.settings);
         let (listing, name) = self.find(chat.session).await?;
         let last = listing.status.standing;
-        let workdir = last.workspace.unwrap_or_else(|| project.workdir.clone());
+        let workdir = last.workspace.clone().unwrap_or_else(|| project.workdir.clone());
         if listing.entry.project != project.id {
             return Err(DaemonError::SessionElsewhere(workdir));
         }
@@ -56,14 +56,14 @@ impl LocalDaemon {
                 ..message.clone()
             };
         }
-        let model = self.model(chat.model.as_deref().or(last.model.as_deref()))?;
+        let engine = self.engine(&chat.wish, Engine::of(&last).as_ref())?;
 
         let id = listing.entry.id.clone();
         let lease = match self
             .wait_for_turn(
                 &id,
                 chat.message.as_ref(),
-                (&model.name, chat.effort, chat.mode.unwrap_or(settings.permission_mode)),
+                (&engine, chat.effort, chat.mode.unwrap_or(settings.permission_mode)),
                 &stop,
             )
             .await?
@@ -85,20 +85,26 @@ impl LocalDaemon {
         let mode =
             chat.mode.unwrap_or(if is_planning { PermissionMode::Plan } else { settings.permission_mode });
         let ceiling = settings.limits.allowance().after(&standing.spend);
-        let terms = Terms { model: model.name.clone(), mode, ceiling };
-        let agent = self.agent(model, daemon.in_place(&workdir, mode), Purpose::Answer).await?;
+        let terms = Terms {
+            runtime: engine.runtime.clone(),
+            model: engine.model.clone(),
+            mode,
+            ceiling,
+            turn_time_ms: self.turn_time_ms(),
+            stage: None,
+        };
+        let agent = self.agent(&engine, daemon.in_place(&workdir, mode), Purpose::Answer.into()).await?;
         if let Some(name) = name {
             session.set(Setting::Name(name)).await?;
         }
 
-        let model = terms.model.clone();
         let end = session
             .turn(&agent, chat.message.map_or(SessionCommand::Continue, SessionCommand::Say), terms)
             .await?;
         session.dismiss(&agent).await?;
         let spend = session.standing().spend;
         session.close().await?;
-        Ok(Some(ChatEnd { session: id, model, end, spend }))
+        Ok(Some(ChatEnd { session: id, engine, end, spend }))
     }
 
     /// A REPL holds its session for as long as it is open. So the message is handed to the holder, if that would
@@ -107,7 +113,7 @@ impl LocalDaemon {
         &self,
         id: &SessionId,
         message: Option<&UserMessage>,
-        (model, effort, mode): (&str, Option<Effort>, PermissionMode),
+        (engine, effort, mode): (&Engine, Option<Effort>, PermissionMode),
         stop: &CancellationToken,
     ) -> Result<Waited, DaemonError> {
         let log = Resource::Session(id);
@@ -118,7 +124,7 @@ impl LocalDaemon {
         (self.observer)(Update::Live(Delta::Waiting { what: "this session" }));
         let mut standing = Conversation::read_standing(&self.store, id).await?;
         let has_same_terms = standing.mode == mode
-            && standing.model.as_deref() == Some(model)
+            && Engine::of(&standing).as_ref() == Some(engine)
             && effort.is_none_or(|effort| standing.effort == Some(effort));
         let handed = message.filter(|_| has_same_terms);
         if let Some(message) = handed.cloned() {
@@ -160,8 +166,8 @@ impl LocalDaemon {
                     (self.observer)(Update::Session { session_id: id, record: &record });
                 }
                 if let (true, SessionEvent::TurnEnded { end }) = (is_ours, record.event) {
-                    let (session, model) = (id.clone(), model.to_owned());
-                    return Ok(Waited::Served(ChatEnd { session, model, end, spend: standing.spend }));
+                    let (session, engine) = (id.clone(), engine.clone());
+                    return Ok(Waited::Served(ChatEnd { session, engine, end, spend: standing.spend }));
                 }
             }
             if let (false, false, Some(key)) =

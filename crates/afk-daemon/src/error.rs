@@ -19,8 +19,11 @@ pub enum DaemonError {
     #[error(transparent)]
     Workspace(#[from] WorkspaceError),
 
-    #[error("the runtime `{0}` is not available in this version of afk")]
-    UnknownRuntime(String),
+    #[error(transparent)]
+    Workflow(#[from] afk_workflow::WorkflowError),
+    #[error(transparent)]
+    Runtime(afk_session::AccessError),
+
     #[error("this project has no session to continue")]
     NothingToContinue,
     #[error("there is no session `{0}`")]

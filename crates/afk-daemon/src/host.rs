@@ -6,13 +6,13 @@ use std::sync::Arc;
 use afk_config::{Config, Guidelines, Role};
 use afk_llm::{Client, Model};
 use afk_protocol::{Observer, PermissionMode};
-use afk_session::{Native, Purpose, Session, Timing, Undo};
+use afk_session::{Agent, Charge, Purpose, Session, Timing, Undo};
 use afk_store::Store;
 use afk_tools::Pipeline;
 use afk_workspace::git::{Git, Mirror, Snapshots};
-use afk_workspace::{Plan, Policy, Site, Started, Workspace, WorkspaceError};
+use afk_workspace::{Guest, Plan, Policy, Site, Started, Workspace, WorkspaceError};
 
-use crate::DaemonError;
+use crate::{DaemonError, Engine};
 
 #[derive(Clone)]
 pub struct LocalDaemon {
@@ -24,10 +24,31 @@ pub struct LocalDaemon {
     pub(crate) checkout: Option<PathBuf>,
 }
 
+pub(crate) struct Duty {
+    pub purpose: Purpose,
+    /// These two are a workflow's.
+    pub instructions: String,
+    pub routes: Vec<String>,
+}
+
+impl From<Purpose> for Duty {
+    fn from(purpose: Purpose) -> Self {
+        Self { purpose, instructions: String::new(), routes: Vec::new() }
+    }
+}
+
 impl LocalDaemon {
     /// `afk` is the running binary, which also serves as each workspace's warden.
     pub fn new(config: Arc<Config>, store: Store, observer: Observer, afk: PathBuf) -> Self {
         Self { config, store, observer, afk, checkout: None }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub(crate) fn turn_time_ms(&self) -> Option<u64> {
+        self.config.settings.runtime.timeout_ms.map(Into::into)
     }
 
     /// The top of the files that a session works on.
@@ -44,14 +65,22 @@ impl LocalDaemon {
             None => Site::InPlace,
         };
         let policy = Policy::of(&self.config, Role::Agent, mode, Vec::new());
-        let plan = Plan { afk, root, workdir: workdir.to_owned(), site, role: Role::Agent, policy };
+        let plan = Plan {
+            afk,
+            root,
+            workdir: workdir.to_owned(),
+            site,
+            role: Role::Agent,
+            policy,
+            guest: Guest::default(),
+        };
         Workspace::new(self.config.clone(), plan)
     }
 
     pub(crate) fn in_checkout(&self, root: &Path, site: Site, role: Role) -> Workspace {
         let (afk, root) = (self.afk.clone(), root.canonicalize().unwrap_or_else(|_| root.to_owned()));
         let policy = Policy::of(&self.config, role, PermissionMode::Autonomous, Vec::new());
-        let plan = Plan { afk, workdir: root.clone(), root, site, role, policy };
+        let plan = Plan { afk, workdir: root.clone(), root, site, role, policy, guest: Guest::default() };
         Workspace::new(self.config.clone(), plan)
     }
 
@@ -63,35 +92,31 @@ impl LocalDaemon {
         Ok(started)
     }
 
-    /// The model that `wanted` or the settings name, if the runtime that they name can drive it.
-    pub fn model(&self, wanted: Option<&str>) -> Result<Model, DaemonError> {
-        let runtime = &self.config.settings.runtime;
-        if !runtime.name.eq_ignore_ascii_case("native") {
-            return Err(DaemonError::UnknownRuntime(runtime.name.clone()));
-        }
-        Ok(Model::choose(&self.config, wanted.or(runtime.model.as_deref()))?)
-    }
-
     /// An agent whose sandbox is known to work, so that nothing is spent on one that could not act.
     pub(crate) async fn agent(
         &self,
-        model: Model,
+        engine: &Engine,
         workspace: Workspace,
-        purpose: Purpose,
-    ) -> Result<Native, DaemonError> {
-        let client = Arc::new(Client::new(model, self.config.settings.limits.model_silence.0));
-        let warming = client.clone();
-        tokio::spawn(async move { warming.warm_up().await });
+        duty: Duty,
+    ) -> Result<Agent, DaemonError> {
+        if engine.runtime.is_native() {
+            let model = Model::choose(&self.config, Some(&engine.model))?;
+            let client = Client::new(model, self.config.settings.limits.model_silence.0);
+            tokio::spawn(async move { client.warm_up().await });
+        }
         workspace.require_sandbox().await?;
 
+        let Duty { purpose, instructions, routes } = duty;
         let base = match &purpose {
-            Purpose::Ship { base, .. } => Some(base.clone()),
-            Purpose::Answer | Purpose::Talk => None,
+            Purpose::Ship { base, .. } | Purpose::Review { base: Some(base) } => Some(base.clone()),
+            _ => None,
         };
-        let is_attended = matches!(purpose, Purpose::Talk);
+        let (blobs, is_attended) = (self.store.blobs().clone(), matches!(purpose, Purpose::Talk));
         let pipeline =
-            Pipeline::new(self.config.clone(), workspace, self.store.blobs().clone(), base, is_attended);
-        Ok(Native::new(client, pipeline, purpose, Guidelines::new(&self.config.dirs).for_the_agent()?))
+            Pipeline::new(self.config.clone(), workspace, blobs, base, is_attended).offering(routes);
+        let guidelines = Guidelines::new(&self.config.dirs).for_the_agent()?;
+        let instructions = format!("{instructions}\n\n{}", self.skills()?).trim().to_owned();
+        Ok(Agent::new(pipeline, Charge { purpose, guidelines, instructions }))
     }
 
     pub(crate) fn snapshots(&self) -> Result<Snapshots, DaemonError> {

@@ -7,19 +7,19 @@ use afk_protocol::{
     Chore, Effort, PermissionMode, RunId, SessionCommand, SessionEvent, Setting, Shipment, Stage, Status,
     TurnEnd, Update,
 };
-use afk_session::{Conversation, Halt, Native, Runtime, Session, Terms, Timing};
+use afk_session::{Agent, Conversation, Halt, Runtime, Session, Terms, Timing};
 use afk_store::{News, Resource, SessionEntry, StoreError, Watch};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{DaemonError, LocalDaemon, Request};
+use crate::{DaemonError, Engine, LocalDaemon, Request};
 
 pub(crate) struct Host {
     pub daemon: LocalDaemon,
-    pub agent: Native,
+    pub agent: Agent,
     pub entry: SessionEntry,
     /// What the session is set to, if this process owns it from the start.
-    pub model: String,
+    pub engine: Engine,
     pub mode: PermissionMode,
     pub effort: Option<Effort>,
     pub name: Option<String>,
@@ -69,8 +69,8 @@ impl Host {
                 session.set(Setting::Mode(mode)).await?;
             }
         }
-        if standing.model.as_ref().is_none_or(|model| is_opening && *model != self.model) {
-            session.set(Setting::Model(self.model.clone())).await?;
+        if Engine::of(&standing).is_none_or(|last| is_opening && last != self.engine) {
+            session.set(self.engine.setting_after(&standing)).await?;
         }
         session.set_effort(self.effort.filter(|_| is_opening)).await?;
         if let (Some(name), None) = (self.name.clone(), standing.name) {
@@ -146,8 +146,15 @@ impl Host {
             } else {
                 let standing = session.standing();
                 let ceiling = self.daemon.config.settings.limits.allowance().after(&standing.spend);
-                let model = standing.model.as_ref().unwrap_or(&self.model).clone();
-                let terms = Terms { model, mode: standing.mode, ceiling };
+                let Engine { runtime, model } = Engine::of(standing).unwrap_or_else(|| self.engine.clone());
+                let terms = Terms {
+                    runtime,
+                    model,
+                    mode: standing.mode,
+                    ceiling,
+                    turn_time_ms: self.daemon.turn_time_ms(),
+                    stage: None,
+                };
                 session.turn(&self.agent, command, terms).await?;
             }
         }
@@ -168,10 +175,10 @@ impl Host {
 
     async fn ship(&self, session: &mut Session, shipment: Shipment) -> Result<(), Halt> {
         let Shipment { target, base, tree, conflicts, message, gate } = shipment;
-        let model = session.standing().model.clone();
+        let wish = Engine::of(session.standing()).into();
         let effort = session.standing().effort;
         let request =
-            Request { task: message, onto: Some(target), gate, model, effort, ..Request::of_session() };
+            Request { task: message, onto: Some(target), gate, wish, effort, ..Request::of_session() };
         let mut spec = self.daemon.survey(request).await.map_err(Halt::failed)?.spec;
         (spec.base, spec.work, spec.conflicts) = (base, Some(tree), conflicts);
 

@@ -37,7 +37,7 @@ impl LocalDaemon {
         let mut pairs = vec![("session", id.to_string())];
         pairs.extend(standing.name.clone().map(|name| ("name", name)));
         pairs.extend([("folder", workdir.display().to_string())].into_iter().chain(added));
-        pairs.push(("model", model));
+        pairs.extend([("runtime", standing.runtime.to_string()), ("model", model)]);
         pairs.extend(effort.map(|effort| ("effort", effort.name().to_owned())));
         pairs.extend(endpoint.map(|endpoint| ("endpoint", endpoint)));
         pairs.push(("mode", format!("{}: {}", standing.mode, standing.mode.meaning())));

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use afk_config::{KeptEnvironment, Role};
 use afk_line::{Audited, Breakdown, Built, Captured, Daemon, Rebase, Run, Saving, Trial};
+use afk_protocol::workflow::{Program, Workflow};
 use afk_protocol::{
-    Branch, Candidate, CheckResult, CommitId, Gate, Intent, Landing, PermissionMode, ProjectSetup, Proof,
-    SessionCommand, SessionEvent, Spend, TreeId,
+    Branch, Candidate, CheckResult, CommitId, FileChange, Gate, Intent, Landing, PermissionMode,
+    ProjectSetup, Proof, SessionCommand, Spend, TreeId,
 };
-use afk_session::{Conversation, Purpose, Session, Terms};
-use afk_store::{Resource, SessionEntry};
+use afk_session::{Conversation, Purpose};
+use afk_store::Resource;
+use afk_workflow::{Next, Replay};
 use afk_workspace::git::{Checkout, Git, Mirror, Repository};
 use afk_workspace::{Site, Wait, Workspace};
 use async_trait::async_trait;
@@ -55,29 +57,37 @@ impl Daemon for LocalDaemon {
         stop: &CancellationToken,
     ) -> Result<Option<Built>, Breakdown> {
         self.require_current_trust()?;
-        let (_, mirror) = self.repositories()?;
-        let Some((berth, checkout)) = self.ready_checkout(&mirror, run) else { return Ok(None) };
-        let gate = self.gate_of(&mirror, run.base(), &run.gate).await?;
-        let workspace = self.workspace(&checkout, &berth, Role::Agent);
-        let folder = workspace.plan().workdir.clone();
-        let checks = gate.build.iter().chain(gate.all_checks()).cloned().collect();
-        let model = self.model(run.model.as_deref())?;
-        let terms =
-            Terms { model: model.name.clone(), mode: PermissionMode::Autonomous, ceiling: run.ceiling() };
-        let agent = self.agent(model, workspace, Purpose::Ship { base: run.base().clone(), checks }).await?;
+        let Some(workspace) = self.agents_workspace(run)? else { return Ok(None) };
+        let purpose = match run.spec.in_place {
+            Some(_) => Purpose::Answer,
+            None => {
+                let gate = self.gate(run, run.base()).await?;
+                Purpose::Ship {
+                    base: run.base().clone(),
+                    checks: gate.build.iter().chain(gate.all_checks()).cloned().collect(),
+                }
+            }
+        };
+        Ok(Some(self.take_turn(run, (workspace, purpose), brief, stop).await?))
+    }
 
-        let entry = SessionEntry::new(run.spec.session.clone(), &self.config.project.root);
-        let entry = SessionEntry { run: Some(run.id.clone()), ..entry };
-        let mut session = Session::open(&self.store, entry, self.observer.clone(), stop.clone()).await?;
-        if session.standing().workspace.as_ref().is_some_and(|earlier| *earlier != folder) {
-            session.record(SessionEvent::Moved { workspace: folder }).await?;
-        }
-        session.set_effort(run.spec.effort).await?;
-        let end = session.turn(&agent, brief.clone(), terms).await?;
-        session.dismiss(&agent).await?;
-        let spend = session.standing().spend;
-        session.close().await?;
-        Ok(Some(Built { end, spend }))
+    async fn consult(
+        &self,
+        run: &Run,
+        workflow: &Workflow,
+        program: &Program,
+        stop: &CancellationToken,
+    ) -> Result<Option<Next>, Breakdown> {
+        let workspace = match &run.spec.in_place {
+            Some(place) => self.in_place(&place.workdir, PermissionMode::Autonomous),
+            None => self.agents_workspace(run)?.ok_or("the run's checkout is gone")?,
+        };
+        let replay = Replay::new(workflow, program, &run.spec.task, &run.journal);
+        Ok(stop.run_until_cancelled(self.ask_program(replay, program, &workspace)).await.transpose()?)
+    }
+
+    async fn check_in_place(&self, run: &Run, stop: &CancellationToken) -> Result<Proof, Breakdown> {
+        Ok(self.run_checks_in_place(run, stop).await?)
     }
 
     async fn capture(&self, run: &Run, message: &str, saving: Saving) -> Result<Option<Captured>, Breakdown> {
@@ -154,6 +164,7 @@ impl Daemon for LocalDaemon {
         }
         KeptEnvironment::new(&self.config.dirs, &run.id).remove();
         self.vacate(run).await?;
+        self.write_artifacts(run).await?;
         Ok(self.trim_pool().await?)
     }
 }
@@ -175,8 +186,14 @@ impl LocalDaemon {
         Ok(latest.filter(|candidate| !candidate.files.is_empty()))
     }
 
-    pub async fn patch(&self, candidate: &Candidate) -> Result<Vec<u8>, DaemonError> {
-        Ok(self.repositories()?.1.patch(&candidate.base.as_tree(), &candidate.tree).await?)
+    /// As counts and as a patch.
+    pub async fn changes_of(&self, run: &Run) -> Result<(Vec<FileChange>, Vec<u8>), DaemonError> {
+        if run.spec.in_place.is_some() {
+            return self.changes_in_place(run).await;
+        }
+        let Some(work) = self.work_so_far(run).await? else { return Ok(Default::default()) };
+        let patch = self.repositories()?.1.patch(&work.base.as_tree(), &work.tree).await?;
+        Ok((work.files, patch))
     }
 
     /// Gives the agent's checkout back to the pool, once all in it is saved. Returns whether it did.
@@ -230,6 +247,17 @@ impl LocalDaemon {
 
     pub(crate) fn checkout<'a>(&self, mirror: &'a Mirror, berth: &Berth) -> Checkout<'a> {
         Checkout::new(mirror, berth.folder.clone(), &self.config.project.root)
+    }
+
+    /// `None` if its checkout is gone.
+    fn agents_workspace(&self, run: &Run) -> Result<Option<Workspace>, DaemonError> {
+        if let Some(place) = &run.spec.in_place {
+            return Ok(Some(self.in_place(&place.workdir, place.mode)));
+        }
+        let (_, mirror) = self.repositories()?;
+        Ok(self
+            .ready_checkout(&mirror, run)
+            .map(|(berth, checkout)| self.workspace(&checkout, &berth, Role::Agent)))
     }
 
     fn ready_checkout<'a>(&self, mirror: &'a Mirror, run: &Run) -> Option<(Berth, Checkout<'a>)> {

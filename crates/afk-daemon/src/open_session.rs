@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::hosting::{Host, Seat};
 use crate::paths::Paths;
-use crate::{Continuation, DaemonError, LocalDaemon};
+use crate::{Continuation, DaemonError, Engine, LocalDaemon, Wish};
 
 /// How far back a resumed session's transcript is shown, in events.
 const RECAP_EVENTS: u64 = 120;
@@ -28,7 +28,7 @@ const PROMPTS_KEPT: u32 = 2_000;
 pub struct Opening {
     pub session: Continuation,
     /// These overrule both the settings and what the session last had.
-    pub model: Option<String>,
+    pub wish: Wish,
     pub effort: Option<Effort>,
     pub mode: Option<PermissionMode>,
     /// No person is in front of this process, so it lets go of an idle session when another asks.
@@ -52,7 +52,7 @@ impl LocalDaemon {
     pub async fn open(&self, opening: Opening, observer: Observer) -> Result<OpenSession, DaemonError> {
         let (listing, name) = self.find(opening.session).await?;
         let standing = listing.status.standing;
-        let workdir = standing.workspace.unwrap_or_else(|| self.config.project.workdir.clone());
+        let workdir = standing.workspace.clone().unwrap_or_else(|| self.config.project.workdir.clone());
         let mut daemon = Self { observer, ..self.working_in(&workdir) };
         if !workdir.is_dir() {
             return Err(DaemonError::refused(format!(
@@ -65,22 +65,20 @@ impl LocalDaemon {
         }
 
         // A key that has gone since must not lock the user out of their session.
-        let model = match (opening.model, standing.model) {
-            (Some(wanted), _) => daemon.model(Some(&wanted))?,
-            (None, last) => daemon.model(last.as_deref()).or_else(|_| daemon.model(None))?,
-        };
+        let (wish, last) = (&opening.wish, Engine::of(&standing));
+        let engine = daemon.engine(wish, last.as_ref()).or_else(|_| daemon.engine(wish, None))?;
         // Only plan mode is inherited, so that resuming cannot turn the sandbox off unasked.
         let inherited = Some(standing.mode).filter(|mode| *mode == PermissionMode::Plan);
         let mode = opening.mode.or(inherited).unwrap_or(daemon.config.settings.permission_mode);
 
         let (cancel, (reports, status)) = (CancellationToken::new(), watch::channel(Status::default()));
-        let (entry, model_name) = (listing.entry, model.name.clone());
-        let agent = daemon.agent(model, daemon.in_place(&workdir, mode), Purpose::Talk).await?;
+        let entry = listing.entry;
+        let agent = daemon.agent(&engine, daemon.in_place(&workdir, mode), Purpose::Talk.into()).await?;
         let host = Host {
             daemon: daemon.clone(),
             agent,
             entry: entry.clone(),
-            model: model_name,
+            engine,
             effort: opening.effort,
             yields: opening.yields,
             mode,
@@ -187,7 +185,7 @@ impl OpenSession {
         let opening = match id {
             None => Opening {
                 session: Continuation::New,
-                model: standing.model,
+                wish: Engine::of(&standing).into(),
                 effort: standing.effort,
                 mode: Some(standing.mode),
                 yields: false,
@@ -199,7 +197,13 @@ impl OpenSession {
                         && other.status.standing.mode != PermissionMode::Plan
                 };
                 let mode = other.filter(stays).map(|_| standing.mode);
-                Opening { session: Continuation::Exactly(id), model: None, effort: None, mode, yields: false }
+                Opening {
+                    session: Continuation::Exactly(id),
+                    wish: Wish::default(),
+                    effort: None,
+                    mode,
+                    yields: false,
+                }
             }
         };
         self.daemon.open(opening, observer).await

@@ -8,7 +8,7 @@ use afk_config::{Config, Dirs};
 use afk_protocol::ProjectId;
 use afk_store::Store;
 use afk_workspace::git::{Git, Snapshots};
-use afk_workspace::{WorkspaceError, remove_tree};
+use afk_workspace::{Lodging, WorkspaceError, remove_tree};
 use serde::Serialize;
 
 use crate::{DaemonError, isolation, pool};
@@ -89,6 +89,11 @@ pub async fn collect(store: &Store, config: &Config, is_dry_run: bool) -> Result
         if is_old(&path) && isolation::is_deserted(store, &path).await? {
             checkouts += remove(path)?;
         }
+    }
+
+    // A runtime's folder outlives only a process that was killed.
+    for path in entries(&Lodging::folders(config)).filter(|_| grace.is_zero()) {
+        checkouts += remove(path)?;
     }
 
     let slack = store.slack().await?;

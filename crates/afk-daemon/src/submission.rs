@@ -13,7 +13,7 @@ use afk_workspace::git::Repository;
 
 use crate::setting_up::require_commands;
 use crate::sources::Start;
-use crate::{DaemonError, LocalDaemon};
+use crate::{DaemonError, Engine, LocalDaemon, Wish};
 
 /// What the user asked `afk ship` for.
 #[derive(Clone, Default)]
@@ -28,8 +28,11 @@ pub struct Request {
     pub land: Option<bool>,
     pub review: bool,
     pub allow_test_changes: bool,
-    pub model: Option<String>,
+    pub wish: Wish,
     pub effort: Option<Effort>,
+    /// An empty name is the project's own workflow, which a run in place takes by default.
+    pub workflow: Option<String>,
+    pub options: Vec<(String, String)>,
 }
 
 impl Request {
@@ -49,26 +52,32 @@ pub struct Submission {
 impl LocalDaemon {
     pub async fn survey(&self, request: Request) -> Result<Submission, DaemonError> {
         let (project, settings) = (&self.config.project, &self.config.settings);
-        require_commands(&request.gate)?;
-        self.require_current_trust()?;
-        for id in &request.after {
-            Run::load(&self.store, id)
-                .await?
-                .ok_or_else(|| DaemonError::refused(format!("there is no run `{id}`")))?;
-        }
+        self.require_sound(&request).await?;
         let setup = self.store.setup(&project.id).await?.unwrap_or_default();
-        let (remote, (repository, mirror)) = (request.remote.unwrap_or(setup.remote), self.repositories()?);
-        let (target, tip) = self.base(request.onto, remote.as_deref()).await?;
+        let (remote, (repository, mirror)) =
+            (request.remote.clone().unwrap_or(setup.remote), self.repositories()?);
+        let (target, tip) = self.base(request.onto.clone(), remote.as_deref()).await?;
 
         let gate = self.gate_of(&mirror, &tip, &request.gate).await?;
         if !gate.has_checks() {
             return Err(DaemonError::NoChecks { are_uncommitted: settings.gate().has_checks() });
         }
         let Start { task, work, message, author } =
-            self.start_of(&request.source, request.task, &tip).await?;
-        let model = match self.model(request.model.as_deref()) {
-            Err(_) if work.is_some() && request.model.is_none() => None,
-            model => Some(model?.name),
+            self.start_of(&request.source, request.task.clone(), &tip).await?;
+        let is_wished = request.wish.runtime.is_some() || request.wish.model.is_some();
+        let engine = match self.engine(&request.wish, None) {
+            Err(_) if work.is_some() && !is_wished => None,
+            engine => Some(engine?),
+        };
+        let (workflow, passed_over) = match (&request.workflow, &engine) {
+            (Some(name), Some(engine)) if work.is_none() => {
+                let (workflow, passed_over) = self.workflow(Some(name), &request.options)?;
+                self.require_roles(&workflow, engine)?;
+                (Some(workflow), passed_over)
+            }
+            (None, _) if request.options.is_empty() => (None, Vec::new()),
+            (None, _) => return Err(DaemonError::refused("a pipeline's options need a workflow")),
+            _ => return Err(DaemonError::refused("work that is already done takes no workflow")),
         };
         self.in_place(&project.root, PermissionMode::Autonomous).require_sandbox().await?;
 
@@ -95,35 +104,73 @@ impl LocalDaemon {
         }
 
         let ((work, base), secrets) = (work.unzip(), self.config.secrets());
+        notices.extend(passed_over);
         let spec = RunSpec {
             task: secrets.mask(&task),
-            attachments: Vec::new(),
-            root: project.root.clone(),
             folder: folder.map(Path::to_owned),
-            source: request.source,
-            target,
+            workflow,
             remote,
-            base: base.unwrap_or(tip),
             work,
-            conflicts: Vec::new(),
             message: message.map(|message| secrets.mask(&message)),
-            after: request.after,
-            gate: request.gate,
             land: request.land.unwrap_or(request.review || !setup.no_land),
-            review: request.review,
-            allow_test_changes: request.allow_test_changes,
-            committer,
             author,
-            attribution: settings.git.attribution,
-            session: SessionId::random(),
-            model,
-            effort: request.effort,
-            limits: settings.limits.allowance(),
-            check_time_ms: settings.limits.check_time.millis(),
-            slots: settings.limits.slots.get().into(),
+            ..self.spec(request, (target, base.unwrap_or(tip)), engine, committer)
         };
         self.store.add_project(&project.root).await?;
         Ok(Submission { spec, gate, notices })
+    }
+
+    pub(crate) async fn require_sound(&self, request: &Request) -> Result<(), DaemonError> {
+        require_commands(&request.gate)?;
+        for id in &request.after {
+            Run::load(&self.store, id)
+                .await?
+                .ok_or_else(|| DaemonError::refused(format!("there is no run `{id}`")))?;
+        }
+        self.require_current_trust()
+    }
+
+    /// What every run takes from the request and the settings.
+    pub(crate) fn spec(
+        &self,
+        request: Request,
+        (target, base): (Branch, CommitId),
+        engine: Option<Engine>,
+        committer: Identity,
+    ) -> RunSpec {
+        let (settings, Wish { runtime, model }) = (&self.config.settings, engine.into());
+        RunSpec {
+            task: request.task,
+            attachments: Vec::new(),
+            root: self.config.project.root.clone(),
+            folder: None,
+            source: request.source,
+            in_place: None,
+            workflow: None,
+            artifacts: Some(self.artifacts()),
+            target,
+            remote: None,
+            base,
+            work: None,
+            conflicts: Vec::new(),
+            message: None,
+            after: request.after,
+            gate: request.gate,
+            land: true,
+            review: request.review,
+            allow_test_changes: request.allow_test_changes,
+            committer,
+            author: None,
+            attribution: settings.git.attribution,
+            session: SessionId::random(),
+            runtime: runtime.unwrap_or_default(),
+            model,
+            effort: request.effort,
+            limits: settings.limits.allowance(),
+            turn_time_ms: self.turn_time_ms(),
+            check_time_ms: settings.limits.check_time.millis(),
+            slots: settings.limits.slots.get().into(),
+        }
     }
 
     /// Paths that are changed, staged or untracked in the working tree. This looks at every file.

@@ -95,9 +95,10 @@ impl Hub {
                 _ if !is_ours(&id) => {}
                 Due::Later => {}
                 Due::At(time) if time > Timestamp::now() => times.push(time),
-                Due::At(_) => {
-                    self.drive(run, Some(RunCommand::Resume { model: None, gate: Gate::default() }))
-                }
+                Due::At(_) => self.drive(
+                    run,
+                    Some(RunCommand::Resume { runtime: None, model: None, gate: Gate::default() }),
+                ),
                 Due::Now => self.drive(run, None),
             }
         }

@@ -69,7 +69,8 @@ impl Hub {
         let run = self.run(id).await?;
         let command = self.link.screen(&run, command).await?;
         // A run that is merely interrupted needs no command, only a process.
-        let is_plain_resume = command == RunCommand::Resume { model: None, gate: Default::default() };
+        let is_plain_resume =
+            command == RunCommand::Resume { runtime: None, model: None, gate: Default::default() };
         let needs_command = !(is_plain_resume && run.stage.is_working());
         if needs_command {
             accept(&run, &command).map_err(|refusal| Code::Conflict.because(refusal))?;

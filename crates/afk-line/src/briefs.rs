@@ -22,11 +22,20 @@ fn message(run: &Run, text: String) -> UserMessage {
     UserMessage { key: Some(format!("{}@{}", run.id, run.seq)), ..UserMessage::new(text) }
 }
 
-pub(crate) fn task(run: &Run) -> SessionCommand {
+pub(crate) fn whole_task(run: &Run) -> String {
     let place =
         run.spec.folder.as_ref().map(|folder| format!("\n\n(Asked from the folder {}.)", folder.display()));
-    let task = message(run, format!("{}{}", run.spec.task, place.unwrap_or_default()));
-    SessionCommand::Say(UserMessage { attachments: run.spec.attachments.clone(), ..task })
+    format!("{}{}", run.spec.task, place.unwrap_or_default())
+}
+
+pub(crate) fn task(run: &Run) -> SessionCommand {
+    assignment(run, whole_task(run))
+}
+
+/// The first has the task's attachments.
+pub(crate) fn assignment(run: &Run, prompt: String) -> SessionCommand {
+    let attachments = if run.steps_taken() == 0 { run.spec.attachments.clone() } else { Vec::new() };
+    SessionCommand::Say(UserMessage { attachments, ..message(run, prompt) })
 }
 
 pub(crate) fn revision(run: &Run, wishes: &str) -> SessionCommand {
@@ -46,10 +55,13 @@ pub(crate) fn red_gate(run: &Run, failure: &CheckResult) -> SessionCommand {
         }
         false => String::new(),
     };
+    let (place, closing) = match run.spec.in_place {
+        Some(_) => ("", ""),
+        None => (" on a clean checkout of your change, which has no ignored files", CLOSING),
+    };
     let text = format!(
-        "{moved}afk ran the checks on a clean checkout of your change, which has no ignored files, and \
-            this one failed \
-         ({exit}):\n\n$ {command}\n{}\n\nFind the cause and fix it, without weakening the checks. {CLOSING}",
+        "{moved}afk ran the checks{place}, and this one failed ({exit}):\n\n$ {command}\n{}\n\n\
+         Find the cause and fix it, without weakening the checks. {closing}",
         excerpt.trim_end()
     );
     say(run, text)

@@ -39,7 +39,7 @@ pub fn accept(run: &Run, command: &RunCommand) -> Result<Vec<RunEvent>, Refusal>
         (RunCommand::Cancel, stage) if stage.has_ended() => return refuse("has already ended"),
         (RunCommand::Cancel, _) => Stage::Cancelled { reason: "cancelled by you".to_owned() },
 
-        (RunCommand::Resume { model, gate }, stage) => {
+        (RunCommand::Resume { model, gate, .. }, stage) => {
             let has_new_gate = *gate != Gate::default();
             // The old gate's verdict is void, so finished work meets the new one before the agent hears of either.
             let is_finished =

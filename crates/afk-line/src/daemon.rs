@@ -2,11 +2,13 @@
 
 use std::error::Error;
 
+use afk_protocol::workflow::{Program, Workflow};
 use afk_protocol::{
-    Branch, Candidate, CheckResult, CommitId, Finding, Gate, Intent, Landing, ProjectSetup, Proof,
-    SessionCommand, Spend, TreeId, TurnEnd,
+    Branch, Candidate, CheckResult, CommitId, FileChange, Finding, Gate, Intent, Landing, ProjectSetup,
+    Proof, SessionCommand, Spend, TreeId, TurnEnd,
 };
 use afk_store::Resource;
+use afk_workflow::Next;
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
@@ -30,6 +32,18 @@ pub trait Daemon: Send + Sync {
         brief: &SessionCommand,
         stop: &CancellationToken,
     ) -> Result<Option<Built>, Breakdown>;
+
+    /// Asks a pipeline's program for the next step. `None` if `stop` was cancelled.
+    async fn consult(
+        &self,
+        run: &Run,
+        workflow: &Workflow,
+        program: &Program,
+        stop: &CancellationToken,
+    ) -> Result<Option<Next>, Breakdown>;
+
+    /// Runs the build and the checks of a run in place, on the files as they are.
+    async fn check_in_place(&self, run: &Run, stop: &CancellationToken) -> Result<Proof, Breakdown>;
 
     /// Commits the files in the agent's checkout. `None` if it is gone.
     async fn capture(&self, run: &Run, message: &str, saving: Saving) -> Result<Option<Captured>, Breakdown>;
@@ -79,6 +93,10 @@ pub trait Daemon: Send + Sync {
 pub struct Built {
     pub end: TurnEnd,
     pub spend: Spend,
+    /// A judge's choice.
+    pub route: Option<String>,
+    /// For a run in place: all that it has changed, and the last event of its session.
+    pub changed: Option<(Vec<FileChange>, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use afk_protocol::text::some_of;
+use afk_protocol::workflow::{Entry, StopReason};
 use afk_protocol::{
-    Branch, Candidate, CheckResult, Exit, Finding, FindingKind, Inspection, Intent, Landing, Proof, RunEvent,
-    SessionCommand, Stage, TurnEnd,
+    Branch, Candidate, CheckResult, Exit, Finding, FindingKind, Inspection, Intent, Landing, Limit, Proof,
+    RunEvent, SessionCommand, Stage, TurnEnd,
 };
 
 use crate::proving::{Judged, fail_alike, is_port_clash};
@@ -89,19 +90,40 @@ pub(crate) fn checkout_lost(brief: &SessionCommand) -> Events {
     vec![enter(Stage::Workstation { then: brief.clone() })]
 }
 
-pub(crate) fn built(run: &Run, built: Built, captured: Captured) -> Events {
-    let Captured { candidate, unresolved } = captured;
-    let is_empty = candidate.files.is_empty();
-    let mut events = vec![RunEvent::Spent(built.spend), RunEvent::Captured(candidate)];
-    match built.end {
-        TurnEnd::Completed { text } if is_empty => {
-            let reason = format!("the agent changed nothing. It said: {}", text.trim());
-            events.push(failed(reason, Stage::Workstation { then: briefs::nothing_changed(run) }));
+/// The agent has finished, and said `text`.
+pub(crate) fn finished(run: &Run, text: &str, Captured { candidate, unresolved }: Captured) -> Events {
+    let next = if candidate.files.is_empty() {
+        let reason = format!("the agent changed nothing. It said: {}", text.trim());
+        vec![failed(reason, Stage::Workstation { then: briefs::nothing_changed(run) })]
+    } else if unresolved.is_empty() {
+        vec![enter(Stage::Prove)]
+    } else {
+        let problem = format!("conflict markers are still in {}", unresolved.join(", "));
+        repair(run, briefs::unresolved(run, &unresolved), &problem)
+    };
+    [vec![RunEvent::Captured(candidate)], next].concat()
+}
+
+/// Only a run in place has nothing `captured`.
+pub(crate) fn built(run: &Run, built: Built, captured: Option<Captured>) -> Events {
+    let mut events = vec![RunEvent::Spent(built.spend)];
+    events.extend(built.changed.map(|(files, session_seq)| RunEvent::Changed { files, session_seq }));
+    match (&built.end, &run.assignment, captured) {
+        (TurnEnd::Completed { text }, None, Some(captured)) => {
+            return [events, finished(run, text, captured)].concat();
         }
-        TurnEnd::Completed { .. } if unresolved.is_empty() => events.push(enter(Stage::Prove)),
-        TurnEnd::Completed { .. } => {
-            let problem = format!("conflict markers are still in {}", unresolved.join(", "));
-            events.extend(repair(run, briefs::unresolved(run, &unresolved), &problem));
+        (_, _, captured) => events.extend(captured.map(|captured| RunEvent::Captured(captured.candidate))),
+    }
+    match built.end {
+        TurnEnd::Completed { text: output } => events.push(match run.assignment.clone() {
+            Some(assignment) => {
+                RunEvent::Noted { entry: Entry::Turn { assignment, output, route: built.route } }
+            }
+            None => enter(Stage::Prove),
+        }),
+        TurnEnd::LimitReached { limit: limit @ Limit::Turn } => {
+            events.extend(stopped(run, StopReason::AGENT_TIMED_OUT));
+            events.push(failed(limit.to_string(), Stage::Workstation { then: SessionCommand::Continue }));
         }
         TurnEnd::WaitingForYou { question } => events.push(enter(Stage::WaitingForYou { question })),
         TurnEnd::WaitingForQuota { error, resets_at } => {
@@ -111,12 +133,32 @@ pub(crate) fn built(run: &Run, built: Built, captured: Captured) -> Events {
             events.push(needs_a_human(limit.to_string(), Stage::Build { brief: SessionCommand::Continue }));
         }
         TurnEnd::Failed { error } => {
+            events.extend(stopped(run, StopReason::AGENT_FAILED));
             events.push(failed(error, Stage::Workstation { then: SessionCommand::Continue }))
         }
         // The run stays where it is, for whoever takes it up next.
         TurnEnd::Stopped => events.push(enter(run.stage.clone())),
     }
     events
+}
+
+fn stopped(run: &Run, id: &str) -> Option<RunEvent> {
+    Some(RunEvent::Stopped { reason: afk_workflow::stop_reason(run.spec.workflow.as_ref()?, id) })
+}
+
+/// Resuming goes on at the node where it stopped.
+pub(crate) fn workflow_stopped(run: &Run, reason: StopReason) -> Events {
+    let why = format!("the workflow stopped with `{}`: {}", reason.id, reason.label);
+    let retry = Stage::Workstation { then: SessionCommand::Continue };
+    let saved = run.candidate.clone().filter(|_| run.has_unsaved_work).map(RunEvent::Captured);
+    saved.into_iter().chain([RunEvent::Stopped { reason }, failed(why, retry)]).collect()
+}
+
+/// A run in place. With no checks, it ends on the agent's word.
+pub(crate) fn checked(run: &Run, proof: Proof) -> Events {
+    let next =
+        proof.failure().map_or_else(|| vec![enter(Stage::Completed)], |failure| red(run, failure, None));
+    [vec![RunEvent::Proved(proof)], next].concat()
 }
 
 pub(crate) fn proved(run: &Run, Judged { proof, base, inspection }: Judged) -> Events {
@@ -182,10 +224,11 @@ fn is_missing(result: &CheckResult) -> bool {
 
 fn repair(run: &Run, brief: SessionCommand, problem: &str) -> Events {
     if run.repairs >= MAX_REPAIRS {
-        return vec![failed(
-            format!("{problem} after {MAX_REPAIRS} repairs"),
-            Stage::Workstation { then: brief },
-        )];
+        let reason = format!("{problem} after {MAX_REPAIRS} repairs");
+        return stopped(run, StopReason::CHECKS_FAILED)
+            .into_iter()
+            .chain([failed(reason, Stage::Workstation { then: brief })])
+            .collect();
     }
     let stage =
         if run.is_checkout_stale { Stage::Workstation { then: brief } } else { Stage::Build { brief } };

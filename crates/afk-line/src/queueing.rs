@@ -1,9 +1,10 @@
 //! Waiting for a turn: after other runs, for a slot, or for a quota to be renewed.
 
+use std::path::Path;
 use std::time::Duration;
 
 use afk_protocol::text::count;
-use afk_protocol::{RunId, Stage};
+use afk_protocol::{ProjectId, RunId, Stage};
 use afk_store::{Cursor, Lease, Resource, RunFilter, Store, StoreError, Watch};
 use futures_util::future::select_all;
 use jiff::Timestamp;
@@ -77,8 +78,8 @@ impl Coordinator {
                 && self.store.last_seq(log).await? == ahead.seq
             {}
         }
-        let slots =
-            (0..run.spec.slots.max(1)).map(|slot| Box::pin(self.store.lease(Resource::Slot(slot), || ())));
+        let project = ProjectId::of(&run.spec.root);
+        let slots = slots(run, &project).into_iter().map(|slot| Box::pin(self.store.lease(slot, || ())));
         select_all(slots).await.0.map(Admission::Granted)
     }
 
@@ -90,7 +91,7 @@ impl Coordinator {
             let owner = self.store.owner(Resource::Run(id)).await?;
             let Some(other) = Run::load(&self.store, id).await? else { return Ok(None) };
             match (&other.stage, owner) {
-                (Stage::Shipped { .. }, _) => return Ok(None),
+                (Stage::Shipped { .. } | Stage::Completed, _) => return Ok(None),
                 (stage, _) if stage.has_ended() => {
                     return Ok((!run.goes_on_regardless).then(|| Admission::Record(decide::let_down(&other))));
                 }
@@ -104,8 +105,8 @@ impl Coordinator {
     }
 
     async fn free_slot(&self, run: &Run) -> Result<Option<Lease>, StoreError> {
-        for slot in 0..run.spec.slots.max(1) {
-            if let Ok(lease) = self.store.try_lease(Resource::Slot(slot)).await? {
+        for slot in slots(run, &ProjectId::of(&run.spec.root)) {
+            if let Ok(lease) = self.store.try_lease(slot).await? {
                 return Ok(Some(lease));
             }
         }
@@ -120,6 +121,7 @@ impl Coordinator {
             let Some(owner) = self.store.owner(Resource::Run(&id)).await? else { continue };
             if let Some(other) = Run::load(&self.store, &id).await?
                 && matches!(other.stage, Stage::Queued { reason: Some(_), after: None, .. })
+                && folder(&other) == folder(run)
             {
                 return Ok(Some((other, owner)));
             }
@@ -128,8 +130,22 @@ impl Coordinator {
     }
 }
 
+/// The working tree that it has to itself, if it runs in place. That is then its only slot.
+fn folder(run: &Run) -> Option<&Path> {
+    run.spec.in_place.as_ref().map(|_| run.spec.root.as_path())
+}
+
+fn slots<'a>(run: &Run, project: &'a ProjectId) -> Vec<Resource<'a>> {
+    match folder(run) {
+        Some(_) => vec![Resource::InPlace(project)],
+        None => (0..run.spec.slots.max(1)).map(Resource::Slot).collect(),
+    }
+}
+
 fn for_a_slot(run: &Run, then: Option<Box<Stage>>) -> Stage {
-    let slots = count(run.spec.slots.into(), "run");
-    let reason = format!("it waits for a slot; `limits.slots` lets {slots} work at once");
+    let reason = match (folder(run), count(run.spec.slots.into(), "run")) {
+        (Some(_), _) => "another run is at work in this folder".to_owned(),
+        (None, slots) => format!("it waits for a slot; `limits.slots` lets {slots} work at once"),
+    };
     Stage::Queued { reason: Some(reason), after: None, then }
 }

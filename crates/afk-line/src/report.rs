@@ -1,14 +1,14 @@
 //! A run as programs see it, on the command line and in the API alike.
 
 use afk_protocol::{
-    Branch, CheckResult, CommitId, Exit, FileChange, Probe, ProjectId, Proof, RunId, SessionId, Source,
-    Stage, TestCounts, Usage, Weighed,
+    Branch, CheckResult, CommitId, Exit, FileChange, Probe, ProjectId, Proof, RunId, RuntimeName, SessionId,
+    Source, Stage, TestCounts, Usage, Weighed,
 };
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Approval, Run};
+use crate::{Approval, Outline, Run};
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +33,13 @@ pub struct Report {
     #[schemars(with = "Option<String>")]
     pub resets_at: Option<Timestamp>,
     pub source: Source,
+    /// The name of its session, if it works in place. `target` and `base` are then empty.
+    pub session_key: Option<String>,
+    pub workflow: Option<Outline>,
+    /// Why its workflow ended or stopped.
+    pub stop_reason: Option<String>,
+    /// The folder of its workflow's report and summary, once it has ended.
+    pub artifacts: Option<String>,
     pub task: String,
     pub project: String,
     pub project_id: ProjectId,
@@ -48,6 +55,7 @@ pub struct Report {
     pub findings: Vec<Weighed>,
     pub repairs: u32,
     pub session_id: SessionId,
+    pub runtime: RuntimeName,
     pub model: Option<String>,
     pub steps: u64,
     pub usage: Usage,
@@ -104,6 +112,13 @@ impl Report {
             revisable: run.is_revisable(),
             resets_at,
             source: run.spec.source.clone(),
+            session_key: run.spec.in_place.as_ref().map(|place| place.key.clone()),
+            workflow: Outline::of(run),
+            stop_reason: run.stop_reason().map(str::to_owned),
+            artifacts: run
+                .artifacts()
+                .filter(|_| run.stage.has_ended())
+                .map(|folder| folder.display().to_string()),
             task: run.spec.task.clone(),
             project: run.spec.root.display().to_string(),
             project_id: ProjectId::of(&run.spec.root),
@@ -112,11 +127,12 @@ impl Report {
             base: run.base().clone(),
             candidate: candidate.map(|candidate| candidate.commit.clone()),
             message: candidate.map(|candidate| candidate.message.clone()),
-            files: candidate.map(|candidate| candidate.files.clone()).unwrap_or_default(),
+            files: run.changes().to_vec(),
             checks: run.current_proof().iter().flat_map(|proof| proof.results()).map(verdict).collect(),
             findings: run.inspection.iter().flat_map(|inspection| inspection.findings.clone()).collect(),
             repairs: run.repairs,
             session_id: run.spec.session.clone(),
+            runtime: run.runtime.clone(),
             model: run.model.clone(),
             steps: run.spend.steps,
             usage: run.spend.usage,

@@ -1,11 +1,13 @@
 //! What a run's events add up to.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use afk_protocol::text::some_of;
+use afk_protocol::workflow::{Assignment, Entry, StopReason, Workflow};
 use afk_protocol::{
-    Candidate, CommitId, Gate, Inspection, Intent, Limits, Proof, Record, RunCommand, RunEvent, RunId,
-    RunSpec, Spend, Stage,
+    Candidate, CommitId, FileChange, Gate, Inspection, Intent, Limits, Proof, Record, RunCommand, RunEvent,
+    RunId, RunSpec, RuntimeName, Spend, Stage,
 };
 use afk_store::{Resource, Store, StoreError};
 use jiff::Timestamp;
@@ -27,7 +29,8 @@ pub struct Run {
     pub id: RunId,
     pub spec: RunSpec,
     pub stage: Stage,
-    /// These two start as the spec has them, and a person may change them on resuming.
+    /// These three start as the spec has them, and a person may change them on resuming.
+    pub runtime: RuntimeName,
     pub model: Option<String>,
     pub gate: Gate,
     pub created_at: Timestamp,
@@ -46,6 +49,15 @@ pub struct Run {
     pub(crate) was_ejected: bool,
     /// Of the candidate's patch.
     pub inspection: Option<Inspection>,
+    /// What has happened in its workflow, and the turn that this has called for and not yet had.
+    pub journal: Vec<Entry>,
+    pub assignment: Option<Assignment>,
+    /// The workflow's own end, and whatever has stopped the run since it was last resumed.
+    pub(crate) conclusion: Option<StopReason>,
+    pub(crate) stoppage: Option<StopReason>,
+    /// For a run in place: what it has changed, up to this event of its session.
+    pub files: Vec<FileChange>,
+    pub session_seq: Option<u64>,
     /// Every landing that was begun. Once the run has shipped, the last is the one that did it.
     pub intents: Vec<Intent>,
     /// Paths of the candidate that may still hold conflict markers.
@@ -87,6 +99,7 @@ impl Run {
     pub(crate) fn new(id: RunId, spec: RunSpec, at: Timestamp) -> Self {
         Self {
             id,
+            runtime: spec.runtime.clone(),
             model: spec.model.clone(),
             gate: spec.gate.clone(),
             spec,
@@ -101,6 +114,12 @@ impl Run {
             proof_stands: false,
             was_ejected: false,
             inspection: None,
+            journal: Vec::new(),
+            assignment: None,
+            conclusion: None,
+            stoppage: None,
+            files: Vec::new(),
+            session_seq: None,
             intents: Vec::new(),
             conflicts: Vec::new(),
             repairs: 0,
@@ -125,7 +144,23 @@ impl Run {
         match record.event {
             RunEvent::Entered { stage } => self.enter(stage),
             RunEvent::Based { base } => self.spec.base = base,
-            RunEvent::Spent(spend) => self.spend = spend,
+            RunEvent::Spent(spend) => self.spend = spend.since(&self.spent_before()),
+            RunEvent::Assigned(assignment) => self.assignment = Some(assignment),
+            RunEvent::Noted { entry } => {
+                self.assignment = None;
+                self.journal.push(entry);
+            }
+            RunEvent::Stopped { reason } if reason.successful => self.conclusion = Some(reason),
+            RunEvent::Stopped { reason } => self.stoppage = Some(reason),
+            RunEvent::Changed { files, session_seq } => {
+                (self.files, self.session_seq) = (files, Some(session_seq));
+                (self.has_unsaved_work, self.proof_stands) = (false, false);
+            }
+            RunEvent::Commanded { command: RunCommand::Answer { text } }
+                if self.workflow_between_turns().is_some() =>
+            {
+                self.journal.push(Entry::Answer { text });
+            }
             RunEvent::Captured(candidate) => {
                 self.replace(candidate);
                 self.has_unsaved_work = false;
@@ -154,9 +189,13 @@ impl Run {
             RunEvent::Commanded { command: RunCommand::Approve { commit, by } } => {
                 self.approval = Some(Approval { by, at: record.at, commit });
             }
-            RunEvent::Commanded { command: RunCommand::Revise { .. } } => self.start_counting_again(),
-            RunEvent::Commanded { command: RunCommand::Resume { model, gate } } => {
+            RunEvent::Commanded { command: RunCommand::Revise { text } } => {
                 self.start_counting_again();
+                self.journal.extend(self.workflow_between_turns().map(|_| Entry::Answer { text }));
+            }
+            RunEvent::Commanded { command: RunCommand::Resume { runtime, model, gate } } => {
+                self.start_counting_again();
+                self.runtime = runtime.unwrap_or(self.runtime.clone());
                 self.model = model.or(self.model.take());
                 self.goes_on_regardless =
                     matches!(&self.stage, Stage::NeedsAHuman { retry, .. } if **retry == Stage::NEW);
@@ -198,12 +237,15 @@ impl Run {
     }
 
     fn start_counting_again(&mut self) {
+        if self.stoppage.take().is_some() && self.workflow_between_turns().is_some() {
+            self.journal.push(Entry::Renewed);
+        }
         (self.repairs, self.setbacks, self.rederivations, self.spend_at_resume) = (0, 0, 0, self.spend);
     }
 
     /// Brings the figures up to this moment. `spend` is the session's, which runs ahead during a turn.
     pub fn observe(&mut self, is_active: bool, spend: Option<Spend>) {
-        self.spend = spend.unwrap_or(self.spend);
+        self.spend = spend.map_or(self.spend, |spend| spend.since(&self.spent_before()));
         if is_active && !matches!(self.stage, Stage::Queued { .. }) {
             self.time_ms += Timestamp::now().duration_since(self.updated_at).as_millis().max(0) as u64;
         }
@@ -216,7 +258,38 @@ impl Run {
 
     /// The session totals at which the agent must stop. Repairs draw on the same allowance as the first attempt.
     pub fn ceiling(&self) -> Limits {
-        self.spec.limits.after(&self.spend_at_resume)
+        self.spec.limits.after(&self.spend_at_resume).after(&self.spent_before())
+    }
+
+    fn spent_before(&self) -> Spend {
+        self.spec.in_place.as_ref().map(|place| place.spent_before).unwrap_or_default()
+    }
+
+    /// Its workflow, if that is to say what comes next.
+    pub(crate) fn workflow_between_turns(&self) -> Option<&Workflow> {
+        self.spec.workflow.as_ref().filter(|_| self.conclusion.is_none() && self.assignment.is_none())
+    }
+
+    /// The workflow's turns that have ended.
+    pub fn steps_taken(&self) -> usize {
+        self.journal.iter().filter(|entry| matches!(entry, Entry::Turn { .. })).count()
+    }
+
+    pub fn stop_reason(&self) -> Option<&str> {
+        match self.stage {
+            Stage::Cancelled { .. } => self.spec.workflow.as_ref().map(|_| StopReason::CANCELLED),
+            _ => Some(&self.stoppage.as_ref().or(self.conclusion.as_ref())?.id),
+        }
+    }
+
+    /// It is filled when the run ends.
+    pub fn artifacts(&self) -> Option<PathBuf> {
+        Some(self.spec.artifacts.as_ref().filter(|_| self.spec.workflow.is_some())?.join(self.id.as_str()))
+    }
+
+    /// What it has changed.
+    pub fn changes(&self) -> &[FileChange] {
+        self.candidate.as_ref().map_or(&self.files, |candidate| &candidate.files)
     }
 
     /// The stage's name and why the run is there, with what the stage alone does not tell.

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::decide::{self, Events};
 use crate::queueing::Admission;
-use crate::{Breakdown, Coordinator, Run, Saving, message};
+use crate::{Breakdown, Coordinator, Run, Saving, briefs, message};
 
 impl Coordinator {
     /// Takes one step, in a slot if it needs one. `None` if the run must wait for something that no process is doing.
@@ -33,9 +33,21 @@ impl Coordinator {
 
         Ok(match (&run.stage, &run.candidate) {
             (Stage::Queued { then: Some(stage), .. }, _) => vec![decide::enter((**stage).clone())],
+            (Stage::Queued { .. }, _) if run.spec.in_place.is_some() => {
+                vec![decide::enter(Stage::Build { brief: briefs::task(run) })]
+            }
             (Stage::Queued { .. }, _) => self.begin(run).await?,
             (Stage::Workstation { .. } | Stage::Build { .. }, _) if run.model.is_none() => {
                 decide::no_agent(run)
+            }
+            (Stage::Workstation { then }, _) if run.spec.in_place.is_some() => {
+                decide::prepared(run, then, None)
+            }
+            (Stage::Prove, _) if run.spec.in_place.is_some() => {
+                unless_stopped(decide::checked(run, self.daemon.check_in_place(run, stop).await?))
+            }
+            (Stage::Build { .. }, _) if let Some(workflow) = run.workflow_between_turns() => {
+                self.follow_workflow(run, workflow, stop).await?
             }
             (Stage::Workstation { then }, _) => {
                 unless_stopped(decide::prepared(run, then, self.daemon.prepare(run, stop).await?))
@@ -79,12 +91,15 @@ impl Coordinator {
         let Some(built) = self.daemon.build(run, brief, stop).await? else {
             return Ok(decide::checkout_lost(brief));
         };
+        if run.spec.in_place.is_some() {
+            return Ok(decide::built(run, built, None));
+        }
         let (summary, saving) = match &built.end {
-            TurnEnd::Completed { text } => (text.as_str(), Saving::Finished),
+            TurnEnd::Completed { text } if run.assignment.is_none() => (text.as_str(), Saving::Finished),
             _ => ("", Saving::Unfinished),
         };
         Ok(match self.daemon.capture(run, &message::for_commit(run, summary), saving).await? {
-            Some(captured) => decide::built(run, built, captured),
+            Some(captured) => decide::built(run, built, Some(captured)),
             None => decide::checkout_lost(brief),
         })
     }

@@ -12,7 +12,9 @@ mod work;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use places::{Folder, Folders, Instructions, Places, ProjectFacts, Proposal, Setup, Untrusted};
+pub use places::{
+    Folder, Folders, Instructions, Places, ProjectFacts, Proposal, Setup, Untrusted, WorkflowOffer,
+};
 pub use problem::{Code, Problem};
 pub use sessions::{
     Changes, Diagnostics, Export, Isolation, NewSession, OpenRequest, Said, Session, Sessions, State,
@@ -20,7 +22,7 @@ pub use sessions::{
 };
 pub use settings::{
     AgentChoice, AgentDefaults, GitChoice, GitDefaults, ModeOffer, ModelOffer, Provider, ProviderChoice,
-    Settings,
+    RuntimeOffer, Settings,
 };
 pub use work::{NewRun, Work};
 

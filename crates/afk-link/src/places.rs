@@ -73,8 +73,16 @@ pub struct Setup {
     pub checks: Vec<String>,
     #[serde(flatten)]
     pub agent: AgentDefaults,
+    /// The project's own comes first.
+    pub workflows: Vec<WorkflowOffer>,
     pub untrusted: Vec<Untrusted>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct WorkflowOffer {
+    pub name: String,
+    pub description: String,
 }
 
 /// A setting that the project asks for, and does not get until it is trusted.

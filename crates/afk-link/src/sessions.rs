@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use afk_protocol::{
     Action, Attachment, BlobId, CallId, Effort, FileChange, Frame, Menu, PermissionMode, Position, ProjectId,
-    Queued, Record, Request, Response, RunId, SessionEvent, SessionId, Spend, Task, UserMessage,
+    Queued, Record, Request, Response, RunId, RuntimeName, SessionEvent, SessionId, Spend, Task, UserMessage,
 };
 use afk_store::{Change, SessionFilter, Shelf, Tally};
 use async_trait::async_trait;
@@ -70,6 +70,7 @@ pub struct Session {
     pub state: State,
     /// What halted it, if that was not a person.
     pub trouble: Option<String>,
+    pub runtime: RuntimeName,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub mode: PermissionMode,
@@ -133,6 +134,7 @@ pub struct NewSession {
     pub path: PathBuf,
     /// As it would be typed: it may also be a `/command` or a `!command`.
     pub message: UserMessage,
+    pub runtime: Option<RuntimeName>,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub mode: Option<PermissionMode>,

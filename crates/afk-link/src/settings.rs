@@ -1,7 +1,7 @@
 //! The user's own settings and keys on a machine. A key can be stored and tried, and never read back.
 
 use afk_config::{Api, Price};
-use afk_protocol::{Attribution, Effort, Identity, PermissionMode};
+use afk_protocol::{Attribution, Effort, Identity, PermissionMode, RuntimeName};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,8 @@ pub struct ProviderChoice {
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentChoice {
+    #[serde(default)]
+    pub runtime: RuntimeName,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub mode: PermissionMode,
@@ -73,6 +75,7 @@ pub struct AgentChoice {
 pub struct AgentDefaults {
     #[serde(flatten)]
     pub chosen: AgentChoice,
+    pub runtimes: Vec<RuntimeOffer>,
     pub models: Vec<ModelOffer>,
     pub modes: Vec<ModeOffer>,
 }
@@ -83,6 +86,14 @@ pub struct ModelOffer {
     pub alias: Option<String>,
     pub window: Option<u64>,
     pub price: Option<Price>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RuntimeOffer {
+    pub name: RuntimeName,
+    pub label: String,
+    /// Why it cannot be used.
+    pub problem: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use afk_line::{Daemon, Run};
-use afk_protocol::{Attachment, Branch, Check, Effort, RunCommand, RunId, RunSpec, Source};
+use afk_protocol::{Attachment, Branch, Check, Effort, RunCommand, RunId, RunSpec, RuntimeName, Source};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -45,11 +45,19 @@ pub struct NewRun {
     pub task: String,
     #[serde(default)]
     pub source: Source,
+    /// True works in the project's own folder, and commits nothing.
+    #[serde(default)]
+    pub in_place: bool,
+    /// The name of the session that a run in place goes on in. By default it is made from the task.
+    pub session_key: Option<String>,
+    /// One of the project's. With none, a run in place takes the project's own, and any other is one turn.
+    pub workflow: Option<String>,
     /// These runs must end first.
     #[serde(default)]
     pub after: Vec<RunId>,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+    pub runtime: Option<RuntimeName>,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     /// The branch to start from and land on.

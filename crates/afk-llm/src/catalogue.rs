@@ -38,7 +38,7 @@ impl Facts {
         }
     }
 
-    pub(crate) fn cost_usd(&self, usage: &Usage) -> Option<f64> {
+    pub fn cost_usd(&self, usage: &Usage) -> Option<f64> {
         let long = self.long_price.filter(|(above, _)| usage.prompt() > *above);
         let price = long.map(|(_, price)| price).or(self.price)?;
         let parts = [

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use url::{Host, Url};
 
 use crate::wire::{self, Decoder, Draft, Phase};
-use crate::{Failure, Message, Model, Prompt, RequestError};
+use crate::{Message, Model, Prompt, RequestError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_STREAM_BYTES: usize = 128 << 20;
@@ -105,46 +105,36 @@ impl Client {
     }
 
     async fn http(&self) -> Result<&reqwest::Client, RequestError> {
-        // All of a process's sessions share their connections, and the trust store is read once.
-        static SHARED: [[OnceCell<reqwest::Client>; 2]; 2] =
-            [const { [const { OnceCell::const_new() }; 2] }; 2];
-        let url = &self.model.connection.base_url;
-        // A redirect would carry the key's header to another host.
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("afk/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .redirect(redirect::Policy::none());
-        let build = || async {
-            if is_loopback(url) {
-                builder = builder.no_proxy();
-            }
-            let built = match url.scheme() {
-                "http" => builder.tls_certs_only([]).build(),
-                _ => match tokio::task::spawn_blocking(|| builder.build()).await {
-                    Ok(built) => built,
-                    Err(error) => return Err(RequestError::rejected(error.to_string())),
-                },
-            };
-            built.map_err(|error| RequestError::rejected(root_cause(&error)))
-        };
-        SHARED[usize::from(url.scheme() == "http")][usize::from(is_loopback(url))]
-            .get_or_try_init(build)
-            .await
+        http(&self.model.connection.base_url).await
     }
 
-    /// Names the host, and for a refused key where it came from.
     fn explain(&self, error: RequestError) -> RequestError {
-        let connection = &self.model.connection;
-        let host = connection.host();
-        let advice = match (error.failure, &connection.credential) {
-            (Failure::Credentials, Some(credential)) => format!(" (the key came from {})", credential.source),
-            (Failure::Credentials, None) => {
-                format!(" (no key was sent; run `afk auth set {}`)", connection.provider)
-            }
-            _ => String::new(),
-        };
-        RequestError { message: format!("{} at {host}: {}{advice}", self.model.name, error.message), ..error }
+        error.explained(&self.model.name, &self.model.connection)
     }
+}
+
+pub(crate) async fn http(url: &Url) -> Result<&'static reqwest::Client, RequestError> {
+    // All of a process's sessions share their connections, and the trust store is read once.
+    static SHARED: [[OnceCell<reqwest::Client>; 2]; 2] = [const { [const { OnceCell::const_new() }; 2] }; 2];
+    // A redirect would carry the key's header to another host.
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("afk/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(redirect::Policy::none());
+    let build = || async {
+        if is_loopback(url) {
+            builder = builder.no_proxy();
+        }
+        let built = match url.scheme() {
+            "http" => builder.tls_certs_only([]).build(),
+            _ => match tokio::task::spawn_blocking(|| builder.build()).await {
+                Ok(built) => built,
+                Err(error) => return Err(RequestError::rejected(error.to_string())),
+            },
+        };
+        built.map_err(|error| RequestError::rejected(root_cause(&error)))
+    };
+    SHARED[usize::from(url.scheme() == "http")][usize::from(is_loopback(url))].get_or_try_init(build).await
 }
 
 /// Decodes a stream of server-sent events. Any bytes, even a comment, count as a sign of life.
@@ -201,8 +191,7 @@ fn from_stream(error: sse_stream::Error) -> RequestError {
     }
 }
 
-async fn refusal(response: Response) -> RequestError {
-    let (status, retry_after) = (response.status(), retry_after(response.headers()));
+pub(crate) async fn error_body(response: Response) -> String {
     let (mut chunks, mut body) = (response.bytes_stream(), Vec::new());
     let collect = async {
         while let (true, Some(Ok(chunk))) = (body.len() < MAX_ERROR_BYTES, chunks.next().await) {
@@ -210,7 +199,12 @@ async fn refusal(response: Response) -> RequestError {
         }
     };
     let _ = timeout(Duration::from_secs(5), collect).await;
-    let error = RequestError::reported(Some(status.as_u16()), retry_after, &String::from_utf8_lossy(&body));
+    String::from_utf8_lossy(&body).into_owned()
+}
+
+async fn refusal(response: Response) -> RequestError {
+    let (status, retry_after) = (response.status(), retry_after(response.headers()));
+    let error = RequestError::reported(Some(status.as_u16()), retry_after, &error_body(response).await);
     if status.is_client_error() || status.is_server_error() {
         return error;
     }
@@ -220,7 +214,7 @@ async fn refusal(response: Response) -> RequestError {
     }
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds =
         |text: &str, unit: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * unit).ok();
@@ -232,7 +226,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     precise.or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
 }
 
-fn unsent(error: &reqwest::Error) -> RequestError {
+pub(crate) fn unsent(error: &reqwest::Error) -> RequestError {
     match root_cause(error) {
         cause if cause.starts_with("invalid peer certificate") => {
             RequestError::rejected(format!("{cause}; add its authority to the system's trust store"))
@@ -241,7 +235,7 @@ fn unsent(error: &reqwest::Error) -> RequestError {
     }
 }
 
-fn silent(silence: Duration) -> RequestError {
+pub(crate) fn silent(silence: Duration) -> RequestError {
     RequestError::transient(format!("nothing came for {silence:?} (setting limits.modelSilence)"))
 }
 

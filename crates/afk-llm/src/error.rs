@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use afk_config::Connection;
 use serde_json::Value;
 
 /// A provider that asks for a longer wait than this is out of quota, not merely busy.
@@ -53,7 +54,7 @@ impl RequestError {
     }
 
     /// From an error that the provider sent: as a response with `status`, or as an event in the stream.
-    pub(crate) fn reported(status: Option<u16>, retry_after: Option<Duration>, body: &str) -> Self {
+    pub fn reported(status: Option<u16>, retry_after: Option<Duration>, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let error = json.get("error").unwrap_or(&json);
         let detail = error.get("message").unwrap_or(error).as_str().unwrap_or(body).trim();
@@ -85,6 +86,18 @@ impl RequestError {
             None => detail,
         };
         Self { failure, message: message.trim_end_matches([':', ' ']).to_owned() }
+    }
+
+    /// Names the host, and for a refused key where it came from.
+    pub fn explained(self, model: &str, connection: &Connection) -> Self {
+        let advice = match (self.failure, &connection.credential) {
+            (Failure::Credentials, Some(credential)) => format!(" (the key came from {})", credential.source),
+            (Failure::Credentials, None) => {
+                format!(" (no key was sent; run `afk auth set {}`)", connection.provider)
+            }
+            _ => String::new(),
+        };
+        Self { message: format!("{model} at {}: {}{advice}", connection.host(), self.message), ..self }
     }
 
     /// How long to wait before retry number `attempt`, counted from 1. `None` if a retry cannot help.

@@ -29,11 +29,11 @@ impl Message {
 #[derive(Clone, Debug, PartialEq)]
 pub struct File {
     pub name: String,
-    pub(crate) media_type: String,
+    pub media_type: String,
     /// A `data:` URL.
-    pub(crate) url: String,
+    pub url: String,
     /// What a model gets instead, if it refuses the file.
-    pub(crate) stand_in: String,
+    pub stand_in: String,
     pub(crate) is_withheld: bool,
 }
 
@@ -44,11 +44,11 @@ impl File {
         Self { name, media_type, url, stand_in, is_withheld: false }
     }
 
-    pub(crate) fn is_image(&self) -> bool {
+    pub fn is_image(&self) -> bool {
         self.media_type.starts_with("image/")
     }
 
-    pub(crate) fn base64(&self) -> &str {
+    pub fn base64(&self) -> &str {
         self.url.split_once(',').unwrap_or_default().1
     }
 

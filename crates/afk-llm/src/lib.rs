@@ -6,6 +6,7 @@ mod error;
 mod history;
 mod model;
 mod prompt;
+mod relay;
 mod wire;
 
 pub use catalogue::Facts;
@@ -14,3 +15,4 @@ pub use error::{Failure, RequestError};
 pub use history::{File, History, Message};
 pub use model::{Model, ModelError, default_model, offered_models};
 pub use prompt::Prompt;
+pub use relay::{Relay, Traffic};

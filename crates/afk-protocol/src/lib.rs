@@ -13,6 +13,7 @@ mod message;
 mod permission;
 mod proof;
 mod run;
+mod runtime;
 mod session;
 mod setup;
 mod slash;
@@ -21,6 +22,7 @@ mod stage;
 mod standing;
 pub mod text;
 mod update;
+pub mod workflow;
 
 pub use edit::{Author, FileEdit, Version};
 pub use effort::Effort;
@@ -37,10 +39,11 @@ pub use message::{
 pub use permission::{Answer, Grant, PermissionMode, Request, Scope};
 pub use proof::{CheckResult, Evidence, Proof, TestCounts};
 pub use run::{
-    Attribution, Candidate, FileChange, Identity, RunCommand, RunEvent, RunSpec, Shipment, Source,
+    Attribution, Candidate, FileChange, Identity, InPlace, RunCommand, RunEvent, RunSpec, Shipment, Source,
 };
+pub use runtime::{RuntimeName, SavedFile, SavedSession};
 pub use session::{
-    Chore, Compaction, Position, Queued, Rewinding, SessionCommand, SessionEvent, Setting, TurnEnd,
+    Chore, Compaction, Memory, Position, Queued, Rewinding, SessionCommand, SessionEvent, Setting, TurnEnd,
     Withholding,
 };
 pub use setup::{Issue, ProjectSetup};

@@ -127,7 +127,18 @@ impl ToolCall {
     /// The argument that says most about the call.
     pub fn subject(&self) -> String {
         let arguments: Value = serde_json::from_str(&self.arguments).unwrap_or_default();
-        let telling = ["command", "question", "pattern", "path", "file_path", "id"];
+        let telling = [
+            "command",
+            "question",
+            "pattern",
+            "path",
+            "file_path",
+            "route",
+            "url",
+            "query",
+            "description",
+            "id",
+        ];
         match telling.iter().find_map(|name| arguments.get(name)) {
             Some(Value::String(text)) => text.clone(),
             other => other.map(Value::to_string).unwrap_or_default(),
@@ -171,6 +182,8 @@ pub enum Product {
     /// The whole task list, as it now stands.
     Tasks(Vec<Task>),
     Attachment(Attachment),
+    /// A judge's choice.
+    Route(String),
 }
 
 /// A change to one file, for people to read.

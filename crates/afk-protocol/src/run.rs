@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::workflow::{Assignment, Entry, StopReason, Workflow};
 use crate::{
-    Attachment, Branch, CommitId, Effort, Gate, Inspection, Limits, Proof, RunId, SessionId, Spend, Stage,
-    TreeId,
+    Attachment, Branch, CommitId, Effort, Gate, Inspection, Limits, PermissionMode, Proof, RunId,
+    RuntimeName, SessionId, Spend, Stage, TreeId,
 };
 
 /// What was asked for. Fixed when the run is submitted.
@@ -21,6 +22,15 @@ pub struct RunSpec {
     /// Where below `root` the user was.
     pub folder: Option<PathBuf>,
     pub source: Source,
+    /// With this, nothing is committed, and `target` and `base` are empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_place: Option<InPlace>,
+    /// With none, the task is one turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<Workflow>,
+    /// Where the workflow's artifacts go, in a folder named for the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub artifacts: Option<PathBuf>,
     pub target: Branch,
     /// The target is this remote's branch, and not the local one.
     pub remote: Option<String>,
@@ -52,11 +62,14 @@ pub struct RunSpec {
     #[serde(default)]
     pub attribution: Attribution,
     pub session: SessionId,
+    #[serde(default, skip_serializing_if = "RuntimeName::is_native")]
+    pub runtime: RuntimeName,
     /// Work that is already done needs none.
     pub model: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<Effort>,
     pub limits: Limits,
+    pub turn_time_ms: Option<u64>,
     pub check_time_ms: u64,
     /// How many runs may work at once.
     pub slots: u32,
@@ -67,6 +80,19 @@ impl RunSpec {
     pub fn destination(&self) -> String {
         self.remote.as_ref().map_or(self.target.to_string(), |remote| format!("{remote}/{}", self.target))
     }
+}
+
+/// A run in the user's own working tree, whose session may be older than it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InPlace {
+    pub workdir: PathBuf,
+    /// The session's name.
+    pub key: String,
+    pub mode: PermissionMode,
+    /// The session's last event before the run, and its totals then.
+    pub since: u64,
+    pub spent_before: Spend,
 }
 
 /// Where a run's task or work comes from.
@@ -168,6 +194,7 @@ pub enum RunCommand {
     Cancel,
     /// Go on after a stop, with a new allowance. What is given here replaces what the run had.
     Resume {
+        runtime: Option<RuntimeName>,
         model: Option<String>,
         #[serde(default)]
         gate: Gate,
@@ -187,6 +214,20 @@ pub enum RunEvent {
     TakenUp,
     /// The session's totals after a turn.
     Spent(Spend),
+    /// The workflow calls for this turn.
+    Assigned(Assignment),
+    Noted {
+        entry: Entry,
+    },
+    /// Why the workflow has ended, or cannot go on.
+    Stopped {
+        reason: StopReason,
+    },
+    /// All that a run in place has changed, up to this event of its session.
+    Changed {
+        files: Vec<FileChange>,
+        session_seq: u64,
+    },
     /// The target moved while the run was queued, and it starts from this commit.
     Based {
         base: CommitId,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Answer, CallId, Check, CommitId, Effort, Exit, FileEdit, Grant, Limit, PermissionMode, Reply, Request,
-    RunId, SessionId, Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
+    RunId, RuntimeName, SavedSession, SessionId, Shipment, Task, ToolResult, TreeId, Usage, UserMessage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +56,11 @@ pub struct Queued {
 pub enum Setting {
     /// `provider/name`, from the next turn on.
     Model(String),
+    /// From the next turn on, with a model that it can drive.
+    Runtime {
+        name: RuntimeName,
+        model: String,
+    },
     /// None leaves it to the model.
     Effort(Option<Effort>),
     Mode(PermissionMode),
@@ -150,6 +155,8 @@ pub enum SessionEvent {
     },
     /// Work begins or resumes.
     TurnStarted {
+        #[serde(default, skip_serializing_if = "RuntimeName::is_native")]
+        runtime: RuntimeName,
         model: String,
         mode: PermissionMode,
     },
@@ -194,10 +201,23 @@ pub enum SessionEvent {
         count: usize,
     },
     Compacted(Compaction),
-    /// A reply that is no part of the conversation, such as a summary.
+    /// A reply that is no part of the conversation, such as a summary; or any that another runtime was given.
     Spent {
         usage: Usage,
         cost_usd: Option<f64>,
+        /// The size of the conversation, if this was a step of it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        context_tokens: Option<u64>,
+    },
+    /// It knows all of the conversation so far.
+    RuntimeSaved(SavedSession),
+    /// A workflow's next turn is this role's, which has a conversation of its own.
+    StageBegan {
+        /// Tells this stage from every other of the session.
+        key: String,
+        label: String,
+        role: String,
+        memory: Memory,
     },
     /// The workspace's files, before anything of this turn or rewind could change them.
     Snapshotted {
@@ -240,6 +260,19 @@ pub enum SessionEvent {
     },
     ChoreEnded {
         error: Option<String>,
+    },
+}
+
+/// What a role knows as its stage begins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Memory {
+    Fresh {
+        system_prompt: String,
+    },
+    /// Its conversation as it stood there.
+    Resumed {
+        from: Position,
     },
 }
 

@@ -31,6 +31,7 @@ macro_rules! slash_commands {
 slash_commands! {
     Help "help" "" "List the commands and keys";
     Model "model" "[MODEL]" "Switch the model";
+    Runtime "runtime" "[NAME]" "Hand the session to another agent program";
     Effort "effort" "[LEVEL]" "Set how hard the model thinks";
     Mode "mode" "[MODE]" "Switch the permission mode";
     Plan "plan" "[TASK | approve]" "Plan before anything changes";

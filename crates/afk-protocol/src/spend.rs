@@ -53,6 +53,22 @@ impl Default for Spend {
 }
 
 impl Spend {
+    /// What has been spent since the totals were `earlier`.
+    pub fn since(&self, earlier: &Self) -> Self {
+        let (now, then) = (self.usage, earlier.usage);
+        Self {
+            steps: self.steps.saturating_sub(earlier.steps),
+            usage: Usage {
+                input: now.input.saturating_sub(then.input),
+                output: now.output.saturating_sub(then.output),
+                cache_read: now.cache_read.saturating_sub(then.cache_read),
+                cache_write: now.cache_write.saturating_sub(then.cache_write),
+            },
+            cost_usd: self.cost_usd.zip(earlier.cost_usd).map(|(now, then)| now - then),
+            time_ms: self.time_ms.saturating_sub(earlier.time_ms),
+        }
+    }
+
     /// Counts one reply.
     pub fn add(&mut self, more: Usage, cost_usd: Option<f64>) {
         let total = self.usage;
@@ -108,6 +124,8 @@ pub enum Limit {
     Steps,
     Tokens,
     Time,
+    /// The time for one turn.
+    Turn,
 }
 
 impl fmt::Display for Limit {
@@ -116,6 +134,7 @@ impl fmt::Display for Limit {
             Self::Steps => "steps",
             Self::Tokens => "tokens",
             Self::Time => "time",
+            Self::Turn => return f.write_str("the agent's turn timed out (setting runtime.timeoutMs)"),
         };
         write!(f, "the agent reached its limit on {name} (setting limits.{name})")
     }

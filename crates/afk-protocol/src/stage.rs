@@ -66,6 +66,8 @@ pub enum Stage {
         commit: CommitId,
         branch: Branch,
     },
+    /// Done in place, and any checks pass.
+    Completed,
     WaitingForYou {
         question: String,
     },
@@ -104,6 +106,7 @@ impl Stage {
         "land",
         "shipped",
         "proven",
+        "completed",
         "waiting_for_you",
         "waiting_for_quota",
         "awaiting_approval",
@@ -124,6 +127,7 @@ impl Stage {
             Self::Land { .. } => "land",
             Self::Shipped { .. } => "shipped",
             Self::Proven { .. } => "proven",
+            Self::Completed => "completed",
             Self::WaitingForYou { .. } => "waiting_for_you",
             Self::WaitingForQuota { .. } => "waiting_for_quota",
             Self::AwaitingApproval { .. } => "awaiting_approval",
@@ -156,7 +160,11 @@ impl Stage {
     pub fn has_ended(&self) -> bool {
         matches!(
             self,
-            Self::Shipped { .. } | Self::Proven { .. } | Self::Failed { .. } | Self::Cancelled { .. }
+            Self::Shipped { .. }
+                | Self::Proven { .. }
+                | Self::Completed
+                | Self::Failed { .. }
+                | Self::Cancelled { .. }
         )
     }
 

@@ -1,15 +1,16 @@
 //! What is true of a session as a whole, whatever was rewound or compacted.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
+use crate::workflow::Role;
 use crate::{
     Answer, Author, CallId, Effort, Grant, PermissionMode, Product, Queued, Record, Request, Rewinding,
-    RunId, SessionEvent, Setting, Spend, Task, ToolResult, TreeId, TurnEnd, UserMessage,
+    RunId, RuntimeName, SessionEvent, Setting, Spend, Task, ToolResult, TreeId, TurnEnd, UserMessage,
 };
 
 /// A message is sent twice only by a process that died just after it sent it once.
@@ -28,6 +29,7 @@ pub struct Standing {
     pub name: Option<String>,
     /// The start of the first message.
     pub title: String,
+    pub runtime: RuntimeName,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub mode: PermissionMode,
@@ -48,6 +50,12 @@ pub struct Standing {
     pub trouble: Option<String>,
     /// Whether the work under way, or the last that was, is a chore and not a turn.
     pub is_chore: bool,
+    /// The key and the role of the workflow's stage that began last.
+    pub stage: Option<(String, String)>,
+    /// The last event of each other role's conversation.
+    pub roles: BTreeMap<String, u64>,
+    /// The turn under way, or the last that was, is the native runtime's. Its replies then carry their own usage.
+    is_native_turn: bool,
     phase_after_chore: Phase,
     keys: VecDeque<String>,
 }
@@ -87,7 +95,10 @@ impl Status {
     pub fn apply(&mut self, record: &Record<SessionEvent>) {
         self.standing.apply(record);
         match &record.event {
-            SessionEvent::Reply(reply) => self.context_tokens = reply.usage.context(),
+            SessionEvent::Reply(reply) if self.standing.is_native_turn => {
+                self.context_tokens = reply.usage.context()
+            }
+            SessionEvent::Spent { context_tokens: Some(tokens), .. } => self.context_tokens = *tokens,
             SessionEvent::ToolResult(ToolResult { product: Some(Product::Tasks(tasks)), .. }) => {
                 self.tasks.clone_from(tasks);
             }
@@ -102,6 +113,15 @@ impl Standing {
     /// The name, or without one the title.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.title)
+    }
+
+    pub fn role(&self) -> &str {
+        self.stage.as_ref().map_or(Role::MAIN, |(_, role)| role)
+    }
+
+    /// Whether the turn under way, or the last that was, is afk's own agent's.
+    pub fn is_native_turn(&self) -> bool {
+        self.is_native_turn
     }
 
     /// Whether this very message has already reached the conversation.
@@ -133,7 +153,8 @@ impl Standing {
                 }
             }
             SessionEvent::Unqueued { key } => self.unqueue(key),
-            SessionEvent::TurnStarted { model, mode } => {
+            SessionEvent::TurnStarted { runtime, model, mode } => {
+                (self.runtime, self.is_native_turn) = (runtime.clone(), runtime.is_native());
                 (self.model, self.phase) = (Some(model.clone()), Phase::Working);
                 (self.trouble, self.is_chore) = (None, false);
                 self.set(Setting::Mode(*mode));
@@ -146,8 +167,14 @@ impl Standing {
                 self.hear(message);
             }
             SessionEvent::Answered { answer: Answer::Reply(message), .. } => self.hear(message),
-            SessionEvent::Reply(reply) => self.spend.add(reply.usage, reply.cost_usd),
-            SessionEvent::Spent { usage, cost_usd } => self.spend.add(*usage, *cost_usd),
+            SessionEvent::StageBegan { key, role, .. } => {
+                if self.turns > 0 {
+                    self.roles.insert(self.role().to_owned(), record.seq - 1);
+                }
+                self.stage = Some((key.clone(), role.clone()));
+            }
+            SessionEvent::Reply(reply) if self.is_native_turn => self.spend.add(reply.usage, reply.cost_usd),
+            SessionEvent::Spent { usage, cost_usd, .. } => self.spend.add(*usage, *cost_usd),
             SessionEvent::Snapshotted { tree } => self.snapshot = Some(tree.clone()),
             SessionEvent::FilesChanged { edits, .. } => {
                 self.snapshot = None;
@@ -187,6 +214,7 @@ impl Standing {
     fn set(&mut self, setting: Setting) {
         match setting {
             Setting::Model(model) => self.model = Some(model),
+            Setting::Runtime { name, model } => (self.runtime, self.model) = (name, Some(model)),
             Setting::Effort(effort) => self.effort = effort,
             Setting::Mode(PermissionMode::Plan) => self.mode = PermissionMode::Plan,
             Setting::Mode(mode) => (self.mode, self.mode_after_plan) = (mode, mode),

@@ -6,15 +6,15 @@ use afk_protocol::text::some_of;
 use afk_protocol::{Chore, FileEdit, Position, Rewinding, SessionEvent, TurnEnd};
 use afk_store::StoreError;
 
-use crate::{Halt, Ledger, Runtime, Session};
+use crate::{Agent, Halt, Ledger, Session};
 
 impl Session {
-    pub async fn begin_chore(&mut self, runtime: &impl Runtime, chore: &Chore) -> Result<(), StoreError> {
+    pub async fn begin_chore(&mut self, agent: &Agent, chore: &Chore) -> Result<(), StoreError> {
         self.conclude_snapshot().await?;
-        self.begin(runtime, self.standing().mode).await?;
+        self.begin(&agent.kit, self.standing().mode).await?;
         self.settle(true).await?;
         let chore = match chore {
-            Chore::Shell { command } => Chore::Shell { command: runtime.mask(command) },
+            Chore::Shell { command } => Chore::Shell { command: agent.kit.mask(command) },
             other => other.clone(),
         };
         self.record(SessionEvent::ChoreStarted { chore }).await?;

@@ -1,6 +1,6 @@
 //! A session as anyone may read it, whoever holds it.
 
-use afk_protocol::{Position, Record, Rewinding, SessionEvent, SessionId, Standing, Status};
+use afk_protocol::{Memory, Position, Record, Rewinding, SessionEvent, SessionId, Standing, Status};
 use afk_store::{Resource, Store, StoreError, Stretch};
 
 use crate::thread::Thread;
@@ -72,7 +72,9 @@ impl Thread {
     ) -> Result<(), StoreError> {
         match record.event {
             SessionEvent::Rewound { what: Rewinding::Files, .. } => {}
-            SessionEvent::Rewound { .. } | SessionEvent::Forked { .. } => {
+            SessionEvent::Rewound { .. }
+            | SessionEvent::Forked { .. }
+            | SessionEvent::StageBegan { memory: Memory::Resumed { .. }, .. } => {
                 *self = Self::at(store, &Position { session: session.clone(), seq: record.seq }).await?;
             }
             event => self.apply(event, store.blobs()),

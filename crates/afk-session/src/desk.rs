@@ -51,7 +51,7 @@ pub(crate) struct Desk {
     pub bell: Bell,
     /// The process is ending, so work stops without winding down.
     pub cancel: CancellationToken,
-    pub deadline: Option<Instant>,
+    pub deadline: Option<(Instant, Limit)>,
     /// The command that started this turn. It leaves the inbox only once its effect is stored.
     pub taken: Option<Posted<SessionCommand>>,
     pub unlisted: Unlisted,
@@ -86,12 +86,12 @@ impl Desk {
     pub(crate) async fn attend<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Halt> {
         let mut work = pin!(work);
         while self.standing.phase != Phase::Stopping {
-            let deadline = self.deadline;
+            let (deadline, limit) = self.deadline.unwrap_or_else(|| (Instant::now(), Limit::Time));
             tokio::select! {
                 biased;
                 () = self.cancel.cancelled() => break,
-                () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
-                    return Err(TurnEnd::LimitReached { limit: Limit::Time }.into());
+                () = sleep_until(deadline), if self.deadline.is_some() => {
+                    return Err(TurnEnd::LimitReached { limit }.into());
                 }
                 () = self.bell.rung() => self.obey_all().await?,
                 outcome = &mut work => return Ok(outcome),

@@ -2,11 +2,11 @@
 //!
 //! None of those rewrites or copies anything. Each appends a mark, and the marks are followed backwards.
 
-use afk_protocol::{Position, Record, Rewinding, SessionEvent, SessionId};
+use afk_protocol::{Memory, Position, Record, Rewinding, SessionEvent, SessionId};
 use afk_store::{Resource, Store, StoreError, Stretch};
 
 /// In the order of the store's index on them.
-const MARKS: &[&str] = &["rewound", "forked", "compacted"];
+const MARKS: &[&str] = &["rewound", "forked", "compacted", "stage_began"];
 
 /// How far back to go.
 #[derive(Clone, Copy)]
@@ -29,12 +29,16 @@ pub async fn path(
         let start = mark.as_ref().map_or(0, |mark| mark.seq - 1);
         let earlier = match (mark.map(|mark| mark.event), reach) {
             (Some(SessionEvent::Rewound { what: Rewinding::Files, .. }), _)
-            | (Some(SessionEvent::Compacted(_)), Reach::Beginning) => {
+            | (Some(SessionEvent::Compacted(_) | SessionEvent::StageBegan { .. }), Reach::Beginning) => {
                 unsearched = start;
                 continue;
             }
             (
-                Some(SessionEvent::Rewound { to: earlier, .. } | SessionEvent::Forked { from: earlier, .. }),
+                Some(
+                    SessionEvent::Rewound { to: earlier, .. }
+                    | SessionEvent::Forked { from: earlier, .. }
+                    | SessionEvent::StageBegan { memory: Memory::Resumed { from: earlier }, .. },
+                ),
                 _,
             ) => earlier,
             _ => Position { seq: 0, ..end.clone() },

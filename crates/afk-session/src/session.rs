@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::desk::Desk;
+use crate::kit::Kit;
 use crate::thread::Thread;
 use crate::{Conversation, Halt, Runtime, Undo};
 
@@ -134,16 +135,20 @@ impl Session {
     }
 
     /// Begins the conversation, unless it has begun.
-    pub(crate) async fn begin(
-        &mut self,
-        runtime: &impl Runtime,
-        mode: PermissionMode,
-    ) -> Result<(), StoreError> {
+    pub(crate) async fn begin(&mut self, kit: &Kit, mode: PermissionMode) -> Result<(), StoreError> {
         if self.standing().workspace.is_some() {
             return Ok(());
         }
-        let system_prompt = runtime.mask(&runtime.system_prompt(mode));
-        self.record(SessionEvent::Started { workspace: runtime.workspace().to_owned(), system_prompt }).await
+        self.record(SessionEvent::Started {
+            workspace: kit.workdir.clone(),
+            system_prompt: kit.system_prompt(mode),
+        })
+        .await
+    }
+
+    /// What a judge has chosen in its turn.
+    pub fn route(&self) -> Option<&str> {
+        self.thread.route.as_deref()
     }
 
     /// Ends the runtime's processes.

@@ -1,17 +1,19 @@
 //! What the model knows: a fold over the events on the conversation's path.
 
 use std::mem;
+use std::sync::Arc;
 
 use afk_llm::{File, History, Message, estimate_tokens};
 use afk_protocol::text::clip;
 use afk_protocol::{
-    Answer, Attachment, CallId, Compaction, Position, Product, Record, Reply, Request, SessionEvent,
-    Standing, Status, Task, TaskStatus, ToolCall, ToolResult, UserMessage, Withholding,
+    Answer, Attachment, CallId, Compaction, Memory, Position, Product, Record, Reply, Request, SavedSession,
+    SessionEvent, Standing, Status, Task, ToolCall, ToolResult, UserMessage, Withholding,
 };
 use afk_store::{Blobs, Resource, Store, StoreError};
 use afk_tools::Seen;
 
 use crate::lineage::{self, Reach};
+use crate::retelling;
 
 const CLEARED: &str = "[This output was removed to make room. Repeat the call if you need it.]";
 /// Clearing a shorter result gains little.
@@ -24,7 +26,7 @@ const FILE_TOKENS: u64 = 1_600;
 pub(crate) struct Thread {
     pub system_prompt: String,
     pub history: History,
-    /// The calls of the last reply that have no result yet.
+    /// The calls that have no result yet.
     pub pending: Vec<ToolCall>,
     pub request: Option<(CallId, Request)>,
     pub approved: Option<(CallId, Request)>,
@@ -39,6 +41,15 @@ pub(crate) struct Thread {
     pub briefing: Option<String>,
     /// As the provider last counted, with an estimate for what has changed since.
     pub context_tokens: u64,
+    /// A judge's choice, since the last message.
+    pub route: Option<String>,
+    /// Another runtime's last saved session, and how many of the messages that knows.
+    pub saved: Option<(SavedSession, usize)>,
+    /// Some of the replies are another runtime's.
+    pub is_foreign: bool,
+    /// Shared with a runtime that follows this very thread, and not one that a rewind has put in its place.
+    pub identity: Arc<()>,
+    is_foreign_turn: bool,
     /// The results that are a person's words, which are never cleared.
     answers: Vec<CallId>,
     /// Nothing may come between a call and its result, so these wait.
@@ -69,10 +80,18 @@ impl Thread {
         match event {
             SessionEvent::Started { system_prompt, .. } => self.begin(system_prompt),
             SessionEvent::Compacted(compaction) => self.begin_again(compaction, blobs),
-            SessionEvent::TurnStarted { model, .. } if model != self.model => {
-                self.history.withhold(Withholding::Nothing);
-                self.model = model;
+            SessionEvent::StageBegan { memory: Memory::Fresh { system_prompt }, .. } => {
+                self.begin(system_prompt)
             }
+            SessionEvent::TurnStarted { runtime, model, .. } => {
+                self.is_foreign_turn = !runtime.is_native();
+                if model != self.model {
+                    self.history.withhold(Withholding::Nothing);
+                    self.model = model;
+                }
+            }
+            SessionEvent::RuntimeSaved(saved) => self.saved = Some((saved, self.history.messages().len())),
+            SessionEvent::Spent { context_tokens: Some(tokens), .. } => self.context_tokens = tokens,
             SessionEvent::UserMessage(message) => self.hear(message, blobs),
             SessionEvent::Note { text } => self.held.push(note(&text)),
             SessionEvent::Moved { workspace } => {
@@ -92,8 +111,12 @@ impl Thread {
                 self.held.push(Message::user(text));
             }
             SessionEvent::Reply(reply) => {
-                self.context_tokens = reply.usage.context();
-                (self.pending, self.unanswered) = (reply.calls().cloned().collect(), None);
+                match self.is_foreign_turn {
+                    true => self.is_foreign = true,
+                    false => self.context_tokens = reply.usage.context(),
+                }
+                self.pending.extend(reply.calls().cloned());
+                self.unanswered = None;
                 self.history.push(Message::Assistant(reply));
             }
             SessionEvent::ToolResult(result) => self.add_result(result, blobs),
@@ -141,17 +164,7 @@ impl Thread {
 
     fn begin_again(&mut self, compaction: Compaction, blobs: &Blobs) {
         let Compaction { system_prompt, summary, goals, tasks, unanswered } = compaction;
-        let mut text =
-            "<afk>The conversation so far has been compacted. Read files again before you change them. \
-                        If work was under way, carry on with it.</afk>\n"
-                .to_owned();
-        text.extend(goals.iter().map(|goal| format!("\n<from_the_user>\n{goal}\n</from_the_user>\n")));
-        text += &format!("\n<summary>\n{summary}\n</summary>\n");
-        if !tasks.is_empty() {
-            text +=
-                &format!("\n<task_list>\n{}</task_list>\n", tasks.iter().map(task_line).collect::<String>());
-        }
-
+        let text = retelling::recap(&goals, &summary, &tasks);
         self.begin(system_prompt);
         (self.goals, self.tasks) = (goals, tasks);
         self.push(Message::user(text));
@@ -163,7 +176,7 @@ impl Thread {
     fn hear(&mut self, message: UserMessage, blobs: &Blobs) {
         self.held.push(with_attachments(&message.text, &message.attachments, blobs));
         self.goals.push(message.gist().to_owned());
-        self.unanswered = Some(message);
+        (self.unanswered, self.route) = (Some(message), None);
         self.messages_heard += 1;
     }
 
@@ -185,6 +198,7 @@ impl Thread {
             Some(Product::Attachment(attachment)) => {
                 self.held.push(with_attachments("", &[attachment], blobs))
             }
+            Some(Product::Route(route)) => self.route = Some(route),
             Some(Product::Diff(_)) | None => {}
         }
         self.push(Message::Result(result));
@@ -229,15 +243,6 @@ fn note(text: &str) -> Message {
 
 fn is_worth_clearing(result: &ToolResult, answers: &[CallId]) -> bool {
     result.output.len() > WORTH_CLEARING && !answers.contains(&result.call)
-}
-
-fn task_line(task: &Task) -> String {
-    let status = match task.status {
-        TaskStatus::Pending => "pending",
-        TaskStatus::InProgress => "in_progress",
-        TaskStatus::Completed => "completed",
-    };
-    format!("- [{status}] {}\n", task.text)
 }
 
 fn with_attachments(text: &str, attachments: &[Attachment], blobs: &Blobs) -> Message {

@@ -10,7 +10,7 @@ CREATE TABLE events (
 );
 
 -- The events at which a conversation's path turns.
-CREATE INDEX marks ON events (stream, seq) WHERE kind IN ('rewound', 'forked', 'compacted');
+CREATE INDEX marks ON events (stream, seq) WHERE kind IN ('rewound', 'forked', 'compacted', 'stage_began');
 
 -- Those that say which of a session's changes have yet to land.
 CREATE INDEX edits ON events (stream, seq) WHERE kind IN ('files_changed', 'shipping');

@@ -32,6 +32,8 @@ pub enum Resource<'a> {
     Solitude(&'a ProjectId),
     /// One of the places in which a run may work.
     Slot(u32),
+    /// The right to run in the project's own working tree.
+    InPlace(&'a ProjectId),
     /// The right to serve the console.
     Hub,
     /// The right to be the one process that does pending work in the background.
@@ -49,6 +51,7 @@ impl Resource<'_> {
             Self::Checkout(number) => format!("checkout/{number}"),
             Self::Solitude(id) => format!("solitude/{id}"),
             Self::Slot(number) => format!("slot/{number}"),
+            Self::InPlace(id) => format!("in-place/{id}"),
             Self::Background => "background".to_owned(),
             Self::Hub => "hub".to_owned(),
         }

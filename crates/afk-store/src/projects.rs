@@ -40,8 +40,8 @@ pub(crate) struct Outlays(BTreeMap<i64, [i64; 3]>);
 
 impl Outlays {
     pub(crate) fn add(&mut self, record: &Record<SessionEvent>) {
-        let (SessionEvent::Reply(Reply { usage, cost_usd, .. }) | SessionEvent::Spent { usage, cost_usd }) =
-            &record.event
+        let (SessionEvent::Reply(Reply { usage, cost_usd, .. })
+        | SessionEvent::Spent { usage, cost_usd, .. }) = &record.event
         else {
             return;
         };

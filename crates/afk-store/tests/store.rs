@@ -294,6 +294,7 @@ async fn sessions_are_paged_counted_and_found_by_state_with_what_they_spent() {
                 system_prompt: "".into(),
             },
             SessionEvent::Spent {
+                context_tokens: None,
                 usage: Usage { input: 7, ..Usage::default() },
                 cost_usd: (id != "c").then_some(0.25),
             },

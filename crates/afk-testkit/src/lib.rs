@@ -6,6 +6,7 @@
 
 mod hub;
 mod model;
+mod peers;
 mod postgres;
 pub mod processes;
 mod samples;
@@ -14,6 +15,7 @@ mod world;
 
 pub use hub::{Answer, Api, Hub};
 pub use model::{Request, ScriptedModel, Step};
+pub use peers::Peer;
 pub use postgres::Postgres;
 pub use samples::run_spec;
 pub use terminal::{Terminal, keys};

@@ -5,6 +5,11 @@ use afk_protocol::{Attribution, Branch, CommitId, Gate, Identity, Limits, RunSpe
 /// A plain task in the project at `root`, on the commit `0`.
 pub fn run_spec(root: &str) -> RunSpec {
     RunSpec {
+        runtime: Default::default(),
+        workflow: None,
+        in_place: None,
+        artifacts: None,
+        turn_time_ms: None,
         task: "Fix it".into(),
         attachments: Vec::new(),
         root: root.into(),

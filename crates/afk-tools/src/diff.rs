@@ -10,6 +10,16 @@ const MAX_HUNK_BYTES: usize = 16 << 10;
 const MAX_LINE_BYTES: usize = 1_000;
 const CONTEXT_LINES: usize = 2;
 
+/// Counts and cuts hunks that someone else has made.
+pub(crate) fn of_hunks(mut diff: Diff) -> Diff {
+    for line in std::mem::take(&mut diff.hunks).lines() {
+        diff.added += u64::from(line.starts_with('+'));
+        diff.removed += u64::from(line.starts_with('-'));
+        push(&mut diff.hunks, line);
+    }
+    diff
+}
+
 pub(crate) fn between(path: String, old: &str, new: &str) -> Diff {
     let (skipped, old, new) = middles(old, new);
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());

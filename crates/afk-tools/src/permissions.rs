@@ -19,6 +19,8 @@ pub(crate) enum Need<'a> {
     /// For a tool that runs a program there, and so must stay in the sandbox.
     ReadInProject(&'a Path),
     Write(&'a Path),
+    /// For a runtime that lives in the sandbox.
+    WriteInProject(&'a Path),
     Shell {
         command: &'a str,
         is_unsandboxed: bool,
@@ -91,21 +93,22 @@ impl Permissions {
                 let workspace = if is_unsandboxed { workspaces.unconfined() } else { current };
                 return Ok(Permit { path: workspace.plan().workdir.clone(), workspace });
             }
-            Need::Write(_) if consent.mode == PermissionMode::Plan => {
+            Need::Write(_) | Need::WriteInProject(_) if consent.mode == PermissionMode::Plan => {
                 return Err(
                     "Refused: plan mode is read-only. Describe the change in your plan instead.".into()
                 );
             }
             Need::Read(path) | Need::ReadInProject(path) => (path, false),
-            Need::Write(path) => (path, true),
+            Need::Write(path) | Need::WriteInProject(path) => (path, true),
         };
 
         let access = Access { named, is_write, consent };
         if let (path, true) = self.judge_path(access, &current).await? {
             return Ok(Permit { workspace: current, path });
         }
-        if matches!(need, Need::ReadInProject(_)) {
-            return Err(format!("Refused: {} is outside the workspace.", named.display()).into());
+        if matches!(need, Need::ReadInProject(_) | Need::WriteInProject(_)) {
+            let way = "The user can add its folder with /add-dir, or in the setting runtime.sandbox.write.";
+            return Err(format!("Refused: {} is outside the workspace. {way}", named.display()).into());
         }
 
         // The sandbox hides much of what lies outside, links too, so the path is judged again as it really is.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use afk_config::{Config, Role, Secrets};
 use afk_protocol::{
-    CommitId, ContentHash, Exit, Grant, PermissionMode, Request, ToolCall, ToolResult, ToolSpec,
+    CallId, CommitId, ContentHash, Exit, Grant, PermissionMode, Request, ToolCall, ToolResult, ToolSpec,
 };
 use afk_store::Blobs;
 use afk_workspace::{Policy, Undone, Wait, Workspace, WorkspaceError, Workspaces, shell};
@@ -17,8 +17,8 @@ use afk_workspace::{Policy, Undone, Wait, Workspace, WorkspaceError, Workspaces,
 use crate::attachment::Intake;
 use crate::permissions::{Hold, Permissions, Permit, folders};
 use crate::tools::{
-    AskUser, Bash, Context, EditFile, Glob, Grep, Job, ProposePlan, ReadFile, Refusal, Report, TaskList,
-    Tool, WorkspaceDiff, WriteFile,
+    AskUser, Bash, ChooseRoute, Context, EditFile, Glob, Grep, Job, ProposePlan, ReadFile, Refusal, Report,
+    TaskList, Tool, WorkspaceDiff, WriteFile,
 };
 use crate::{Consent, arguments};
 
@@ -60,8 +60,8 @@ macro_rules! built_in {
         const NAMES: &[&str] = &[$($tool::NAME),*];
 
         impl Pipeline {
-            pub fn specs() -> Vec<ToolSpec> {
-                vec![$($tool::spec()),*]
+            pub fn specs(&self) -> Vec<ToolSpec> {
+                [$($tool::spec()),*].into_iter().chain(self.judges_spec()).collect()
             }
 
             pub fn effect(call: &ToolCall) -> Effect {
@@ -74,6 +74,7 @@ macro_rules! built_in {
             async fn dispatch(&self, call: &ToolCall, situation: Situation<'_>) -> Result<Report, Hold> {
                 match call.name.as_str() {
                     $($tool::NAME => self.run::<$tool>(call, situation).await,)*
+                    ChooseRoute::NAME if !self.routes.is_empty() => self.run::<ChooseRoute>(call, situation).await,
                     name => Err(format!("There is no tool named `{name}`. The tools are {}.", NAMES.join(", ")).into()),
                 }
             }
@@ -98,9 +99,10 @@ built_in!(
 pub struct Pipeline {
     config: Arc<Config>,
     workspaces: Workspaces,
-    permissions: Permissions,
+    pub(crate) permissions: Permissions,
     intake: Intake,
     base: Option<CommitId>,
+    routes: Vec<String>,
 }
 
 impl Pipeline {
@@ -115,7 +117,22 @@ impl Pipeline {
     ) -> Self {
         let intake = Intake { afk: workspace.plan().afk.clone(), blobs, secrets: config.secrets() };
         let permissions = Permissions::new(config.clone(), is_attended);
-        Self { config, workspaces: Workspaces::new(workspace), permissions, intake, base }
+        Self { config, workspaces: Workspaces::new(workspace), permissions, intake, base, routes: Vec::new() }
+    }
+
+    /// For a judge, which must choose one of these.
+    pub fn offering(self, routes: Vec<String>) -> Self {
+        Self { routes, ..self }
+    }
+
+    fn judges_spec(&self) -> Option<ToolSpec> {
+        (!self.routes.is_empty()).then(ChooseRoute::spec)
+    }
+
+    /// The tools that only afk can give another runtime.
+    pub fn shared_specs(&self, mode: PermissionMode) -> Vec<ToolSpec> {
+        let plan = (mode == PermissionMode::Plan && self.permissions.is_attended()).then(ProposePlan::spec);
+        [Some(AskUser::spec()), plan, self.judges_spec()].into_iter().flatten().collect()
     }
 
     pub fn workspaces(&self) -> &Workspaces {
@@ -126,7 +143,7 @@ impl Pipeline {
         &self.intake.secrets
     }
 
-    pub fn config(&self) -> &Config {
+    pub fn config(&self) -> &Arc<Config> {
         &self.config
     }
 
@@ -146,7 +163,10 @@ impl Pipeline {
             Err(Hold::Refused(Refusal(reason))) => Report::failure(reason),
             Err(Hold::Ask(request)) => return Outcome::Request(request),
         };
+        Outcome::Result(self.conclude(call.id.clone(), report))
+    }
 
+    pub(crate) fn conclude(&self, call: CallId, report: Report) -> ToolResult {
         // Masked first: a cut could otherwise leave a piece of a secret that is no longer recognised.
         let output = report.output.masked(self.secrets());
         let full_output =
@@ -156,14 +176,14 @@ impl Pipeline {
             self.secrets().mask(&report.footer),
         ];
         let text: Vec<String> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
-        Outcome::Result(ToolResult {
-            call: call.id.clone(),
+        ToolResult {
+            call,
             output: if text.is_empty() { "(no output)".to_owned() } else { text.join("\n") },
             is_error: report.is_error,
             full_output: full_output.flatten(),
             seen: report.seen,
             product: report.product,
-        })
+        }
     }
 
     async fn run<T: Tool>(&self, call: &ToolCall, situation: Situation<'_>) -> Result<Report, Hold> {
@@ -178,6 +198,7 @@ impl Pipeline {
             permissions: &self.permissions,
             secrets: self.secrets(),
             base: self.base.as_ref(),
+            routes: &self.routes,
             seen: situation.seen,
             path,
         };

@@ -250,7 +250,7 @@ impl Transcript {
             None if result.output.lines().nth(1).is_some() || call.name == "read_file" => {
                 (size(), Vec::new())
             }
-            None => {
+            None | Some(Product::Route(_)) => {
                 (Line::new(&format!(" · {}", one_line(&result.output, self.columns / 3)), QUIET), Vec::new())
             }
         };
@@ -350,6 +350,10 @@ fn remark(event: &SessionEvent) -> Option<String> {
         SessionEvent::Set { setting: Setting::Model(model) } => {
             return Some(format!("The model is now {model}."));
         }
+        SessionEvent::Set { setting: Setting::Runtime { name, model } } => {
+            return Some(format!("From here on, {} drives this session.", name.with(model)));
+        }
+        SessionEvent::StageBegan { label, .. } => return Some(format!("── {label}")),
         SessionEvent::Set { setting: Setting::Name(name) } => {
             return Some(format!("This session is now named {name}."));
         }

@@ -225,7 +225,7 @@ impl View {
         let mode = Line::spaces(2).and(&format!("{mode} mode"), style);
 
         let (model, room) = (
-            standing.model.as_deref().unwrap_or_default(),
+            &standing.runtime.with(standing.model.as_deref().unwrap_or_default()),
             columns.saturating_sub(mode.width() + figures.width()),
         );
         let model = if model.len() + 3 > room { model.rsplit('/').next().unwrap_or(model) } else { model };

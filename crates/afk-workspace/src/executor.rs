@@ -7,23 +7,23 @@ use std::process::Stdio;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use futures_util::StreamExt;
+use bytes::BytesMut;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::process::{Child, Command};
 use tokio::sync::{mpsc, oneshot};
-use tokio_util::codec::FramedRead;
+use tokio_util::codec::Decoder;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::WorkspaceError;
 use crate::wire::{self, Answer, Reply, Request};
+use crate::{WorkspaceError, handles};
 
 /// Requests that await an answer. `None` once the warden is gone.
 #[derive(Clone)]
 struct Pending(Arc<Mutex<Option<Waiters>>>);
 
-type Waiters = HashMap<u64, oneshot::Sender<Result<Reply, String>>>;
+type Waiters = HashMap<u64, oneshot::Sender<Result<(Reply, Vec<OwnedFd>), String>>>;
 
 impl Pending {
     fn lock(&self) -> MutexGuard<'_, Option<Waiters>> {
@@ -76,6 +76,11 @@ impl Executor {
     }
 
     pub(crate) async fn request(&self, request: &Request) -> Result<Reply, WorkspaceError> {
+        Ok(self.exchange(request).await?.0)
+    }
+
+    /// With the handles that came with the reply.
+    pub(crate) async fn exchange(&self, request: &Request) -> Result<(Reply, Vec<OwnedFd>), WorkspaceError> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let frame =
             wire::frame(&(id, request)).map_err(|error| WorkspaceError::Refused(error.to_string()))?;
@@ -125,16 +130,25 @@ async fn carry(
         }
     };
     let receiving = async {
-        let mut answers = FramedRead::new(reader, wire::codec());
-        while let Some(Ok((id, reply))) = answers.next().await.map(|body| wire::parse::<Answer>(&body?)) {
+        let (mut codec, mut unread, mut passed) = (wire::codec(), BytesMut::new(), Vec::new());
+        let mut chunk = vec![0; 16 << 10];
+        loop {
+            let Some(body) = codec.decode(&mut unread).ok()? else {
+                let length = handles::receive(reader.as_ref(), &mut chunk, &mut passed).await.ok();
+                unread.extend_from_slice(&chunk[..length.filter(|length| *length > 0)?]);
+                continue;
+            };
+            let (id, reply): Answer = wire::parse(&body).ok()?;
+            let count = if let Ok(Reply::Handles(count)) = reply { count.min(passed.len()) } else { 0 };
+            let handles = passed.drain(..count).collect();
             if let Some(waiter) = pending.lock().as_mut().and_then(|waiters| waiters.remove(&id)) {
-                let _ = waiter.send(reply);
+                let _ = waiter.send(reply.map(|reply| (reply, handles)));
             }
         }
     };
     tokio::select! {
         () = sending => {}
-        () = receiving => {}
+        None::<()> = receiving => {}
     }
     pending.lock().take();
 }

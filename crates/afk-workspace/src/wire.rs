@@ -46,6 +46,16 @@ pub(crate) enum Request {
         argv: Vec<String>,
         wait: Wait,
     },
+    /// A program to talk with. Its input and output come as handles, and its errors are the job's output.
+    Spawn {
+        job: JobId,
+        argv: Vec<String>,
+        env: Vec<(String, String)>,
+    },
+    /// A port on the workspace's loopback, which comes as a handle.
+    Listen,
+    /// The reply is what was undone since the last one.
+    Mind(Moment),
     Wait {
         job: JobId,
         wait: Wait,
@@ -77,12 +87,22 @@ pub(crate) enum Request {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Reply {
     Done,
+    /// So many came with this frame.
+    Handles(usize),
     Progress(Progress),
     Tail(String),
     Path(PathBuf),
     Content(Option<Bytes>),
     Found(Found),
     Undone(Vec<Undone>),
+}
+
+/// Where a program that starts commands of its own stands, so that guarded files can be put back after those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Moment {
+    TurnBegins,
+    CallEnded,
+    TurnEnded,
 }
 
 /// A reply under its request's id, or why there is none.

@@ -1,6 +1,7 @@
 //! A folder in which commands run and files are touched, under one policy.
 
 use std::collections::HashSet;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,13 +10,15 @@ use std::time::Duration;
 use afk_config::{Config, SandboxBackend};
 use afk_protocol::ContentHash;
 use bytes::Bytes;
+use tokio::net::TcpListener;
+use tokio::net::unix::pipe;
 use tokio::sync::{Mutex, OnceCell};
 
 use crate::WorkspaceError;
 use crate::executor::Executor;
 use crate::git::Git;
 use crate::sandbox::{self, Furnishing, Plan, Policy};
-use crate::wire::{Found, JobId, Progress, Reply, Request, Search, Undone, Wait};
+use crate::wire::{Found, JobId, Moment, Progress, Reply, Request, Search, Undone, Wait};
 
 /// How long past its deadline a warden may take to answer, before it counts as hung.
 const GRACE: Duration = Duration::from_secs(30);
@@ -36,6 +39,14 @@ pub struct Started {
     pub home: Option<PathBuf>,
     /// Why better backends were passed over.
     pub passed_over: Vec<String>,
+}
+
+/// A program that runs in a workspace, and is talked with.
+pub struct Spawned {
+    /// Waiting for it gives what the program wrote to standard error.
+    pub job: JobId,
+    pub input: pipe::Sender,
+    pub output: pipe::Receiver,
 }
 
 struct Running {
@@ -130,6 +141,43 @@ impl Workspace {
 
     /// Runs a command with no terminal and no input.
     pub async fn run(&self, argv: Vec<String>, wait: Wait) -> Result<Progress, WorkspaceError> {
+        let job = self.next_job().await?;
+        self.progress(Request::Start { job, argv, wait }, wait).await
+    }
+
+    /// `env` adds to what commands get.
+    pub async fn spawn(
+        &self,
+        argv: Vec<String>,
+        env: Vec<(String, String)>,
+    ) -> Result<Spawned, WorkspaceError> {
+        let (job, failed) = (self.next_job().await?, WorkspaceError::io(&self.plan.workdir));
+        let [input, output] = self.handles(Request::Spawn { job, argv, env }).await?;
+        let (input, output) = (pipe::Sender::from_owned_fd(input), pipe::Receiver::from_owned_fd(output));
+        Ok(Spawned { job, input: input.map_err(&failed)?, output: output.map_err(failed)? })
+    }
+
+    /// A port that programs in the workspace reach on their loopback, even where they have no other network.
+    pub async fn listen(&self) -> Result<TcpListener, WorkspaceError> {
+        let [listener] = self.handles(Request::Listen).await?.map(std::net::TcpListener::from);
+        let adopted = listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener));
+        adopted.map_err(WorkspaceError::io(&self.plan.workdir))
+    }
+
+    /// Returns the changes to guarded files that were undone.
+    pub async fn mind(&self, moment: Moment) -> Vec<Undone> {
+        match self.request(Request::Mind(moment)).await {
+            Ok(Reply::Undone(undone)) => undone,
+            _ => Vec::new(),
+        }
+    }
+
+    async fn handles<const N: usize>(&self, request: Request) -> Result<[OwnedFd; N], WorkspaceError> {
+        let (_, handles) = self.running().await?.executor.exchange(&request).await?;
+        handles.try_into().map_err(|_| WorkspaceError::Refused("afk has too many files open".to_owned()))
+    }
+
+    async fn next_job(&self) -> Result<JobId, WorkspaceError> {
         let running = self.running().await?;
         if running.started.backend.is_some() {
             // This needs git, so it is left until a command needs it.
@@ -139,8 +187,7 @@ impl Workspace {
             };
             running.furnished.get_or_try_init(furnish).await?;
         }
-        let job = self.last_job.fetch_add(1, Ordering::Relaxed) + 1;
-        self.progress(Request::Start { job, argv, wait }, wait).await
+        Ok(self.last_job.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     pub async fn wait(&self, job: JobId, wait: Wait) -> Result<Progress, WorkspaceError> {

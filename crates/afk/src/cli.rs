@@ -1,9 +1,11 @@
 //! The command line: the list of commands, and the flags that several share.
 
 use std::convert::Infallible;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use afk_config::{Settings, Span};
+use afk_daemon::Wish;
 use afk_protocol::{Check, Effort, Gate};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
@@ -119,6 +121,7 @@ macro_rules! commands {
 
 commands! {
     Ship(ship),
+    Run(run),
     Init(init),
     Interactive(interactive),
     Chat(chat),
@@ -166,9 +169,12 @@ pub(crate) struct AgentFlags {
     #[arg(long, value_name = "LEVEL")]
     pub effort: Option<Effort>,
 
-    /// What drives the session [default: native]
+    /// What drives the session: native, claude, codex, opencode, or an ACP agent of your settings
     #[arg(long, value_name = "NAME")]
     runtime: Option<String>,
+    /// How long one turn of the agent may take
+    #[arg(long, value_name = "MILLISECONDS")]
+    timeout_ms: Option<NonZeroU64>,
     /// Stop after this many replies from the model [default: 1000]
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -186,9 +192,11 @@ impl AgentFlags {
         limits.steps = self.max_steps.unwrap_or(limits.steps);
         limits.tokens = self.max_tokens.unwrap_or(limits.tokens);
         limits.time = self.max_time.unwrap_or(limits.time);
-        if let Some(runtime) = &self.runtime {
-            settings.runtime.name.clone_from(runtime);
-        }
+        settings.runtime.timeout_ms = self.timeout_ms.or(settings.runtime.timeout_ms);
+    }
+
+    pub(crate) fn wish(&self) -> Wish {
+        Wish { runtime: self.runtime.as_ref().map(Into::into), model: self.model.clone() }
     }
 }
 
@@ -223,4 +231,19 @@ impl From<GateFlags> for Gate {
 
 fn command(line: &str) -> Result<Check, Infallible> {
     Ok(Check::Shell(line.to_owned()))
+}
+
+#[derive(Args)]
+pub(crate) struct WorkflowFlags {
+    /// The workflow to go through; with no name, the project's own
+    #[arg(long, value_name = "NAME", num_args = 0..=1)]
+    pub workflow: Option<Option<String>>,
+
+    /// An option of its pipeline, such as maxSteps=2; can be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = option)]
+    pub pipeline_option: Vec<(String, String)>,
+}
+
+fn option(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }

@@ -86,6 +86,11 @@ impl Context {
             afk: self.own_program()?,
             adjust: Box::new(move |settings| {
                 agent.apply(settings);
+                if let Some(runtime) =
+                    agent.wish().runtime.filter(|runtime| *runtime != settings.runtime.name)
+                {
+                    (settings.runtime.name, settings.runtime.model) = (runtime, None);
+                }
                 settings.runtime.model = agent.model.clone().or(settings.runtime.model.take());
                 settings.runtime.effort = agent.effort.or(settings.runtime.effort);
             }),
@@ -117,8 +122,12 @@ impl Context {
         Config::bare(self.env.clone(), self.dirs.clone(), root)
     }
 
-    /// The run whose id starts with `name` or that made the commit of that name, or with no name this project's latest.
+    /// The latest run with this session key, else the one whose id starts with `name` or that made the commit of
+    /// that name. With no name, this project's latest.
     pub(crate) async fn find_run(&self, store: &Store, name: Option<&str>) -> Result<Run, Failure> {
+        if let Some(run) = self.latest_with_key(store, name).await? {
+            return Ok(run);
+        }
         let mut ids = match name {
             Some("") => Vec::new(),
             Some(name) => store.runs_starting(&name.trim_start_matches("afk/").to_ascii_lowercase()).await?,
@@ -143,6 +152,21 @@ impl Context {
             [id] => Run::load(store, id).await?.ok_or_else(missing),
             _ => Err(Failure::usage("more than one run starts that way").hint("give more of the id")),
         }
+    }
+
+    async fn latest_with_key(&self, store: &Store, key: Option<&str>) -> Result<Option<Run>, Failure> {
+        let (Some(key), Ok(project)) = (key, self.project()) else { return Ok(None) };
+        let named =
+            store.sessions_named(key).await?.into_iter().find(|listing| listing.entry.project == project.id);
+        let Some(session) = named.map(|listing| listing.entry.id) else { return Ok(None) };
+        for id in
+            store.runs(RunFilter { project: Some(&project.id), ..RunFilter::default() }, u32::MAX).await?
+        {
+            if let Some(run) = Run::load(store, &id).await?.filter(|run| run.spec.session == session) {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether a person is there to answer a prompt.

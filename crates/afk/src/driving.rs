@@ -56,7 +56,7 @@ impl Driver {
         }
         report::print(&run, false, self.json);
         let exit = match &run.stage {
-            Stage::Shipped { .. } | Stage::Proven { .. } => Exit::Done,
+            Stage::Shipped { .. } | Stage::Proven { .. } | Stage::Completed => Exit::Done,
             stage if stage.has_ended() => Exit::Failed,
             _ => signals.received().unwrap_or(Exit::Waiting),
         };

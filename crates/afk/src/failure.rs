@@ -6,6 +6,7 @@ use afk_config::{ConfigError, PROJECT_SETTINGS, PROVIDERS, key_variable};
 use afk_daemon::DaemonError;
 use afk_link::{Code, Problem};
 use afk_llm::ModelError;
+use afk_session::AccessError;
 use afk_store::StoreError;
 use afk_workspace::WorkspaceError;
 use serde_json::json;
@@ -109,6 +110,10 @@ impl From<ConfigError> for Failure {
                 "set {}, or store a key with `afk auth set {provider}`",
                 key_variable(&provider)
             )),
+            ConfigError::UnknownRuntime(name) => failure.hint(format!(
+                "use native, claude, codex or opencode, or add an ACP agent with \
+                 `afk config set runtimes.{name}.command COMMAND`"
+            )),
             ConfigError::UntrustedUrl { .. } => failure.hint("review it with `afk trust`"),
             _ => failure,
         }
@@ -146,8 +151,10 @@ impl From<DaemonError> for Failure {
             DaemonError::Model(error) => error.into(),
             DaemonError::Store(error) => error.into(),
             DaemonError::Workspace(error) => error.into(),
-            DaemonError::UnknownRuntime(_) => {
-                failure.hint("use --runtime native, or `afk config unset runtime.name`")
+            DaemonError::Runtime(AccessError::NotInstalled { .. }) => failure
+                .hint("install it, or name its program with `afk config set runtimes.NAME.command PATH`"),
+            DaemonError::Runtime(AccessError::NoLogin(_)) => {
+                failure.hint("log in with the program itself, or store a key with `afk auth set PROVIDER`")
             }
             DaemonError::NothingToContinue => failure.hint("leave out --continue to start one"),
             DaemonError::UnknownSession(_) | DaemonError::AmbiguousSession(_) => {

@@ -31,6 +31,12 @@ impl OpenSession {
                 message.text = screen(self.config(), &message.text, &message.attachments)?;
             }
             SessionCommand::Set { setting: Setting::Model(model) } => *model = self.usable_model(model)?,
+            SessionCommand::Set { setting: Setting::Runtime { name, model } } => {
+                *model = self
+                    .daemon
+                    .engine(&crate::Wish { runtime: Some(name.clone()), model: Some(model.clone()) }, None)?
+                    .model;
+            }
             SessionCommand::Set { setting: Setting::Name(name) } => self.require_free(name).await?,
             SessionCommand::Set { setting: Setting::Grant(_) } => {
                 return Err(DaemonError::refused("a grant comes from /add-dir, or from answering a request"));

@@ -65,6 +65,7 @@ impl OpenSession {
     async fn slash(&self, command: Slash, arguments: &str) -> Outcome {
         match command {
             Slash::Help => Ok(reports::help()),
+            Slash::Runtime => self.runtime(arguments).await,
             Slash::Model => self.model(arguments).await,
             Slash::Effort => self.effort(arguments).await,
             Slash::Mode => self.mode(arguments).await,

@@ -121,7 +121,8 @@ impl OpenSession {
             standing.grants.into_iter().filter(|grant| matches!(grant, Grant::Folder(_))).map(Setting::Grant);
         let name = (!name.is_empty()).then(|| Setting::Name(name.to_owned()));
         let effort = standing.effort.map(|effort| Setting::Effort(Some(effort)));
-        for setting in folders.chain(standing.model.map(Setting::Model)).chain(effort).chain(name) {
+        let engine = standing.model.map(|model| Setting::Runtime { name: standing.runtime, model });
+        for setting in folders.chain(engine).chain(effort).chain(name) {
             fork.set(setting).await?;
         }
         fork.close().await?;

@@ -6,13 +6,13 @@ use afk_config::{ConfigError, GrantFile, Rule};
 use afk_llm::{ModelError, offered_models};
 use afk_protocol::text::tokens;
 use afk_protocol::{
-    Action, Answer, Choice, Effort, Grant, Menu, Part, PermissionMode, Request, Response, Scope, Search,
-    SessionCommand, Setting, Slash,
+    Action, Answer, Choice, Effort, Grant, Menu, Part, PermissionMode, Request, Response, RuntimeName, Scope,
+    Search, SessionCommand, Setting, Slash,
 };
 use afk_workspace::{credential_stores, real_path};
 
 use super::{Outcome, remark};
-use crate::{DaemonError, OpenSession};
+use crate::{DaemonError, Engine, OpenSession, Wish};
 
 impl OpenSession {
     async fn set(&self, setting: Setting) -> Outcome {
@@ -20,8 +20,9 @@ impl OpenSession {
     }
 
     pub(super) fn usable_model(&self, wanted: &str) -> Result<String, DaemonError> {
-        match self.daemon.model(Some(wanted)) {
-            Ok(model) => Ok(model.name),
+        let wish = Wish { runtime: Some(self.now().standing.runtime), model: Some(wanted.to_owned()) };
+        match self.daemon.engine(&wish, None) {
+            Ok(engine) => Ok(engine.model),
             Err(DaemonError::Model(ModelError::Config(ConfigError::NoKey { provider }))) => {
                 Err(DaemonError::refused(format!(
                     "no API key for {provider}; store one with `afk auth set {provider}`, then `afk --continue`"
@@ -29,6 +30,32 @@ impl OpenSession {
             }
             Err(error) => Err(error),
         }
+    }
+
+    pub(super) async fn runtime(&self, wanted: &str) -> Outcome {
+        let standing = self.now().standing;
+        if !wanted.is_empty() {
+            let wish = Wish { runtime: Some(wanted.into()), model: None };
+            return self
+                .set(self.daemon.engine(&wish, Engine::of(&standing).as_ref())?.setting_after(&standing))
+                .await;
+        }
+        let runtimes = self.daemon.runtimes();
+        let choice = |(name, label, problem): &(RuntimeName, String, Option<DaemonError>)| {
+            let detail = problem.as_ref().map_or_else(|| label.clone(), ToString::to_string);
+            Choice::new(
+                name.as_str(),
+                detail,
+                Action::Slash { command: Slash::Runtime, arguments: name.to_string() },
+            )
+        };
+        Ok(Response::from(Menu {
+            title: "Choose what drives this session".to_owned(),
+            body: vec![Part::Remark("From the next turn on. It is told the conversation so far.".to_owned())],
+            selected: runtimes.iter().position(|(name, ..)| *name == standing.runtime).unwrap_or(0),
+            choices: runtimes.iter().map(choice).collect(),
+            ..Menu::default()
+        }))
     }
 
     pub(super) async fn effort(&self, wanted: &str) -> Outcome {
@@ -59,6 +86,7 @@ impl OpenSession {
         }
         let (current, mut models) =
             (self.now().standing.model.unwrap_or_default(), offered_models(self.config()));
+        models.retain(|(model, _)| self.usable_model(model).is_ok());
         if !models.iter().any(|(model, _)| *model == current) {
             models.insert(0, (current.clone(), None));
         }

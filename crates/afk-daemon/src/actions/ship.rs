@@ -38,7 +38,7 @@ impl OpenSession {
         if request.task.is_empty() {
             request.task = self.first_unshipped_message().await?;
         }
-        request.model = self.now().standing.model;
+        request.wish = crate::Engine::of(&self.now().standing).into();
         let submission = match daemon.survey(request.clone()).await {
             Err(DaemonError::NoChecks { .. }) => {
                 let facts = daemon.project_facts(request.onto.clone()).await?;

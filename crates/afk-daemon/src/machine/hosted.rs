@@ -93,7 +93,7 @@ impl Machine {
         let listing = self.listing(id).await?;
         let standing = Conversation::read_standing(&self.store, id).await?;
         let (session, mode) = (Continuation::Exactly(id.clone()), Some(standing.mode));
-        let opening = Opening { session, model: None, effort: None, mode, yields: true };
+        let opening = Opening { session, wish: crate::Wish::default(), effort: None, mode, yields: true };
         Ok((self.daemon(self.project_folder(&listing))?, opening))
     }
 

@@ -97,6 +97,7 @@ impl From<DaemonError> for Problem {
             DaemonError::Model(ModelError::NoModel | ModelError::Config(ConfigError::NoKey { .. })) => {
                 Code::NoModel
             }
+            DaemonError::Runtime(_) => Code::NoModel,
             DaemonError::NoChecks { .. } | DaemonError::NoChecksForShip => Code::NoChecks,
             DaemonError::BlankCommand => Code::Invalid,
             DaemonError::UnknownSession(_) => Code::NotFound,

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use afk_config::{PROJECT_SETTINGS, TrustFile, Withheld};
-use afk_link::{Code, Folder, Folders, Outcome, Places, ProjectFacts, Setup, Untrusted};
+use afk_link::{Code, Folder, Folders, Outcome, Places, ProjectFacts, Setup, Untrusted, WorkflowOffer};
 use afk_protocol::{Branch, Check, Gate, Observer, ProjectId, ProjectSetup, Proof};
 use afk_store::{KnownProject, Outlay};
 use async_trait::async_trait;
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::settings::agent_defaults;
 use super::{Machine, problem};
 use crate::gate::committed_gate;
-use crate::{DaemonError, LocalDaemon};
+use crate::{DaemonError, LocalDaemon, Wish};
 
 const MOST_FOLDERS: usize = 2_000;
 const MOST_BRANCHES: u32 = 200;
@@ -95,8 +95,8 @@ impl Places for Machine {
             warnings
                 .push("in your home folder itself, the agent cannot add files or see dot-files".to_owned());
         }
-        let (gate, mut agent) = (gate.or(daemon.stored_gate().await?), agent_defaults(config));
-        agent.chosen.model = daemon.model(None).ok().map(|model| model.name);
+        let (gate, mut agent) = (gate.or(daemon.stored_gate().await?), agent_defaults(&daemon));
+        agent.chosen.model = daemon.engine(&Wish::default(), None).ok().map(|engine| engine.model);
         Ok(Setup {
             project_id: project.id.clone(),
             root: text(&project.root),
@@ -109,6 +109,11 @@ impl Places for Machine {
             install: gate.install.iter().map(Check::to_string).collect(),
             checks: gate.all_checks().map(Check::to_string).collect(),
             agent,
+            workflows: daemon
+                .workflows()
+                .into_iter()
+                .map(|offer| WorkflowOffer { name: offer.name, description: offer.description })
+                .collect(),
             untrusted: config.withheld.iter().map(untrusted).collect(),
             warnings,
         })

@@ -50,7 +50,8 @@ impl Machine {
     async fn opening(&self, id: &SessionId, new: &NewSession) -> Result<(LocalDaemon, Opening), DaemonError> {
         let daemon = self.daemon(&new.path)?;
         screen(&daemon.config, &new.message.text, &new.message.attachments)?;
-        let model = Some(daemon.model(new.model.as_deref())?.name);
+        let wish = crate::Wish { runtime: new.runtime.clone(), model: new.model.clone() };
+        let wish = Some(daemon.engine(&wish, None)?).into();
         let workdir = match new.isolation {
             Isolation::InPlace => daemon.config.project.workdir.clone(),
             Isolation::Checkout => {
@@ -63,7 +64,7 @@ impl Machine {
             }
         };
         let session = Continuation::NewAs { id: id.clone(), workdir };
-        Ok((daemon, Opening { session, model, effort: new.effort, mode: new.mode, yields: true }))
+        Ok((daemon, Opening { session, wish, effort: new.effort, mode: new.mode, yields: true }))
     }
 
     /// Returns once the session can be found.
@@ -123,6 +124,7 @@ fn view(listing: Listing, holders: &Holders, checkouts: &Path) -> Session {
         name: standing.name,
         state,
         trouble: standing.trouble,
+        runtime: standing.runtime,
         model: standing.model,
         effort: standing.effort,
         mode: standing.mode,

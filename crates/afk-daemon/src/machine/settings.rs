@@ -2,15 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use crate::{DaemonError, Engine, LocalDaemon, Wish};
 use afk_config::{
-    Api, AuthFile, Config, ConfigError, Guidelines, PROVIDERS, SettingsFile, parse_base_url, url_variable,
+    Api, AuthFile, ConfigError, Guidelines, PROVIDERS, SettingsFile, parse_base_url, url_variable,
 };
 use afk_link::{
     AgentChoice, AgentDefaults, Code, GitChoice, GitDefaults, ModeOffer, ModelOffer, Outcome, Provider,
-    ProviderChoice, Settings,
+    ProviderChoice, RuntimeOffer, Settings,
 };
 use afk_llm::{Client, Facts, History, Message, Model, Prompt, default_model, offered_models};
 use afk_protocol::PermissionMode;
+use afk_protocol::RuntimeName;
 use afk_protocol::text::duration;
 use afk_workspace::git::{Git, Repository};
 use async_trait::async_trait;
@@ -19,15 +21,22 @@ use super::{Machine, problem};
 
 const TRIAL_TIME: Duration = Duration::from_secs(45);
 
-pub(super) fn agent_defaults(config: &Config) -> AgentDefaults {
-    let settings = &config.settings;
+pub(super) fn agent_defaults(daemon: &LocalDaemon) -> AgentDefaults {
+    let (config, settings) = (&*daemon.config, &daemon.config.settings);
+    let runtime = |(name, label, problem): (_, _, Option<DaemonError>)| RuntimeOffer {
+        name,
+        label,
+        problem: problem.map(|problem| problem.to_string()),
+    };
     let model = |(name, alias): (String, Option<&str>)| {
         let Facts { window, price, .. } = Facts::of(&name, settings.models.get(&name));
         ModelOffer { name, alias: alias.map(str::to_owned), window, price }
     };
     let full_name = |wanted: &String| Model::full_name(config, wanted).unwrap_or_else(|_| wanted.clone());
     AgentDefaults {
+        runtimes: daemon.runtimes().into_iter().map(runtime).collect(),
         chosen: AgentChoice {
+            runtime: settings.runtime.name.clone(),
             model: settings.runtime.model.as_ref().map(full_name),
             effort: settings.runtime.effort,
             mode: settings.permission_mode,
@@ -124,14 +133,18 @@ impl Settings for Machine {
     }
 
     async fn agent_defaults(&self) -> Outcome<AgentDefaults> {
-        Ok(agent_defaults(&self.user_config()?))
+        Ok(agent_defaults(&self.daemon_with(self.user_config()?)))
     }
 
     async fn set_agent_defaults(&self, choice: AgentChoice) -> Outcome<()> {
-        let config = self.user_config()?;
-        let model = filled(choice.model).map(|wanted| Model::choose(&config, Some(&wanted)));
-        let model = model.transpose().map_err(problem)?.map(|model| model.name);
+        let (daemon, model) = (self.daemon_with(self.user_config()?), filled(choice.model));
+        let is_open = model.is_none() && choice.runtime.is_native();
+        let wish = Wish { runtime: Some(choice.runtime.clone()), model };
+        let own = Engine { runtime: choice.runtime.clone(), model: RuntimeName::OWN_MODEL.to_owned() };
+        let engine = (!is_open).then(|| daemon.engine(&wish, Some(&own))).transpose()?;
+        let model = engine.filter(|_| wish.model.is_some()).map(|engine| engine.model);
         self.edit(|file| {
+            file.put("runtime.name", (!choice.runtime.is_native()).then_some(&choice.runtime))?;
             file.put("runtime.model", model)?;
             file.put("runtime.effort", choice.effort)?;
             file.put("permissionMode", Some(choice.mode).filter(|mode| *mode != PermissionMode::default()))

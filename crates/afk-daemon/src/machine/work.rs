@@ -10,14 +10,14 @@ use afk_protocol::{Branch, Gate, RunCommand, RunId, RunSpec, Source};
 use async_trait::async_trait;
 
 use super::{Machine, changes, problem};
-use crate::Request;
 use crate::actions::screen;
 use crate::setting_up::require_commands;
+use crate::{Request, Wish};
 
 #[async_trait]
 impl Work for Machine {
     async fn survey(&self, new: NewRun) -> Outcome<RunSpec> {
-        let NewRun { path, task, source, after, attachments, model, effort, onto, .. } = new;
+        let NewRun { path, task, source, after, attachments, runtime, model, effort, onto, .. } = new;
         let NewRun { install, build, fast_checks, checks, land, review, allow_test_changes, .. } = new;
         let (daemon, gate) = (self.daemon(&path)?, Gate { install, build, fast_checks, checks });
         let task = match source {
@@ -40,10 +40,19 @@ impl Work for Machine {
             land,
             review,
             allow_test_changes,
-            model,
+            wish: Wish { runtime, model },
             effort,
+            workflow: new.workflow,
+            options: Vec::new(),
         };
-        Ok(RunSpec { attachments, ..daemon.survey(request).await?.spec })
+        let submission = match new.in_place {
+            true if request.source != Source::Task => {
+                return Err(Code::Invalid.because("a run in place takes a task, and no other source"));
+            }
+            true => daemon.survey_in_place(request, new.session_key, None).await?,
+            false => daemon.survey(request).await?,
+        };
+        Ok(RunSpec { attachments, ..submission.spec })
     }
 
     async fn screen(&self, run: &Run, mut command: RunCommand) -> Outcome<RunCommand> {
@@ -54,11 +63,10 @@ impl Work for Machine {
             | RunCommand::Reject { reason: Some(text) } => {
                 *text = screen(&daemon.config, text, &[])?;
             }
-            RunCommand::Resume { model, gate } => {
+            RunCommand::Resume { runtime, model, gate } => {
                 require_commands(gate)?;
-                if let Some(model) = model {
-                    *model = daemon.model(Some(model))?.name;
-                }
+                let wish = Wish { runtime: runtime.take(), model: model.take() };
+                Wish { runtime: *runtime, model: *model } = daemon.engine_on_resuming(run, &wish)?.into();
             }
             RunCommand::Approve { .. } | RunCommand::Reject { reason: None } | RunCommand::Cancel => {}
         }
@@ -85,9 +93,8 @@ impl Work for Machine {
 
     async fn run_changes(&self, run: &Run) -> Outcome<Changes> {
         let daemon = self.onlooker(&run.spec.root);
-        let Some(work) = daemon.work_so_far(run).await? else { return Ok(Changes::default()) };
-        let patch = daemon.patch(&work).await?;
-        Ok(changes(&daemon, work.files, &patch))
+        let (files, patch) = daemon.changes_of(run).await?;
+        Ok(changes(&daemon, files, &patch))
     }
 
     async fn branch(&self, run: &Run) -> Outcome<Branch> {

@@ -17,7 +17,7 @@ use crate::Hub;
 /// Anything older is no news, also not to a device that has just subscribed.
 const NEED_IS_NEWS: Duration = Duration::from_hours(24);
 const ENDING_IS_NEWS: Duration = Duration::from_hours(1);
-const ENDINGS: &[&str] = &["shipped", "proven", "failed"];
+const ENDINGS: &[&str] = &["shipped", "proven", "completed", "failed"];
 const MOST: u32 = 100;
 /// A push holds about 4,000 bytes in all.
 const MAX_BODY_BYTES: usize = 600;
@@ -98,6 +98,7 @@ fn of_run(run: &Report) -> Notice {
         "needs_a_human" => "Stopped",
         "shipped" => "Shipped",
         "proven" => "Proven",
+        "completed" => "Completed",
         _ => "Failed",
     };
     let detail = run.reason.as_ref().or(run.message.as_ref()).map_or("", String::as_str);

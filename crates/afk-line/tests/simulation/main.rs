@@ -62,7 +62,7 @@ impl History {
                     self.repository.approve(id);
                     RunCommand::Approve { commit: candidate.commit, by: "A".to_owned() }
                 }
-                _ => RunCommand::Resume { model: None, gate: Gate::default() },
+                _ => RunCommand::Resume { runtime: None, model: None, gate: Gate::default() },
             };
             self.coordinator.send(id, &command).await.unwrap();
         }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard};
 
 use afk_line::{Audited, Breakdown, Built, Captured, Daemon, Rebase, Run, Saving, Trial};
+use afk_protocol::workflow::{Program, Workflow};
 use afk_protocol::*;
+use afk_workflow::Next;
 use async_trait::async_trait;
 use fastrand::Rng;
 use tokio::task::yield_now;
@@ -201,7 +203,23 @@ impl Daemon for Repository {
         Ok(Some(Built {
             end: TurnEnd::Completed { text: "It works, trust me".into() },
             spend: Spend::default(),
+            route: None,
+            changed: None,
         }))
+    }
+
+    async fn consult(
+        &self,
+        _: &Run,
+        _: &Workflow,
+        _: &Program,
+        _: &CancellationToken,
+    ) -> Result<Option<Next>, Breakdown> {
+        unreachable!("no run here has a workflow")
+    }
+
+    async fn check_in_place(&self, _: &Run, _: &CancellationToken) -> Result<Proof, Breakdown> {
+        unreachable!("no run here is in place")
     }
 
     async fn capture(&self, run: &Run, _: &str, _: Saving) -> Result<Option<Captured>, Breakdown> {

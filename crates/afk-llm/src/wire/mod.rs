@@ -7,11 +7,13 @@ mod messages_stream;
 #[cfg(test)]
 mod tests;
 
-use afk_config::Api;
+use afk_config::{Api, Connection};
 use afk_protocol::{Block, Delta, Origin, Stop, Usage};
+use reqwest::RequestBuilder;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderName, HeaderValue};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::{Model, Prompt, RequestError};
 
@@ -31,34 +33,49 @@ pub(crate) fn request(
     prompt: Prompt<'_>,
 ) -> Result<(reqwest::Request, Decoder), RequestError> {
     let connection = &model.connection;
-    let mut url = connection.base_url.clone();
-    let base = url.path().trim_end_matches('/').to_owned();
-    let key = connection.credential.as_ref().map(|credential| credential.key.expose_secret());
-
-    let (request, body, key) = match connection.api {
-        Api::Messages => {
-            url.set_path(&format!("{}/v1/messages", base.trim_end_matches("/v1")));
-            let request = http.post(url).header("anthropic-version", "2023-06-01");
-            let key = key.map(|key| (HeaderName::from_static("x-api-key"), key.to_owned()));
-            (request, messages_request::body(model, origin, prompt), key)
-        }
+    let (request, body) = match connection.api {
+        Api::Messages => (
+            http.post(endpoint(connection, "messages")).header("anthropic-version", "2023-06-01"),
+            messages_request::body(model, origin, prompt),
+        ),
         Api::ChatCompletions => {
-            // A bare address means `/v1` to every server that has a choice.
-            url.set_path(&format!("{}/chat/completions", if base.is_empty() { "/v1" } else { &base }));
-            let key = key.map(|key| (AUTHORIZATION, format!("Bearer {key}")));
-            (http.post(url), chat_request::body(model, origin, prompt), key)
+            (http.post(endpoint(connection, "chat/completions")), chat_request::body(model, origin, prompt))
         }
     };
     let body = body.map_err(|error| RequestError::rejected(error.to_string()))?;
-    let mut request = request.header(CONTENT_TYPE, "application/json").body(body);
-    if let Some((name, value)) = key {
-        let mut value = HeaderValue::from_str(&value)
-            .map_err(|_| RequestError::rejected("the API key is not plain text"))?;
-        value.set_sensitive(true);
-        request = request.header(name, value);
-    }
+    let request = authorise(request.header(CONTENT_TYPE, "application/json").body(body), connection)?;
     let request = request.build().map_err(|error| RequestError::rejected(error.without_url().to_string()))?;
     Ok((request, Decoder::new(connection.api)))
+}
+
+pub(crate) fn endpoint(connection: &Connection, path: &str) -> Url {
+    let mut url = connection.base_url.clone();
+    let base = connection.base_url.path().trim_end_matches('/');
+    match connection.api {
+        Api::Messages => url.set_path(&format!("{}/v1/{path}", base.trim_end_matches("/v1"))),
+        // A bare address means `/v1` to every server that has a choice.
+        Api::ChatCompletions => {
+            url.set_path(&format!("{}/{path}", if base.is_empty() { "/v1" } else { base }))
+        }
+    }
+    url
+}
+
+pub(crate) fn authorise(
+    request: RequestBuilder,
+    connection: &Connection,
+) -> Result<RequestBuilder, RequestError> {
+    let Some(key) = connection.credential.as_ref().map(|credential| credential.key.expose_secret()) else {
+        return Ok(request);
+    };
+    let (name, value) = match connection.api {
+        Api::Messages => (HeaderName::from_static("x-api-key"), key.to_owned()),
+        Api::ChatCompletions => (AUTHORIZATION, format!("Bearer {key}")),
+    };
+    let mut value =
+        HeaderValue::from_str(&value).map_err(|_| RequestError::rejected("the API key is not plain text"))?;
+    value.set_sensitive(true);
+    Ok(request.header(name, value))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

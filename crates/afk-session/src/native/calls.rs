@@ -10,13 +10,13 @@ use tokio::time::timeout;
 
 use super::Native;
 use crate::desk::Desk;
-use crate::{Halt, Runtime, Session};
+use crate::turn::STOPPED;
+use crate::{Halt, Session};
 
 const MAX_PARALLEL_CALLS: usize = 16;
 /// After a stop, a call has this long to finish by itself.
 const TIME_TO_FINISH: Duration = Duration::from_secs(1);
 const TIME_TO_DIE: Duration = Duration::from_secs(3);
-pub(super) const STOPPED: &str = "The user stopped you here.";
 
 impl Native {
     /// Calls that only read run side by side, and the others alone and in order. Questions come last.
@@ -44,13 +44,15 @@ impl Native {
 
     async fn run_batch(&self, session: &mut Session, batch: Vec<ToolCall>) -> Result<(), Halt> {
         let writing = match Pipeline::effect(&batch[0]) {
-            Effect::Writes => Some(session.begin_writing(Some(self.workdir.join(batch[0].subject()))).await?),
+            Effect::Writes => {
+                Some(session.begin_writing(Some(self.kit.workdir.join(batch[0].subject()))).await?)
+            }
             Effect::Acts => Some(session.begin_writing(None).await?),
             Effect::Reads | Effect::Asks => None,
         };
         // A stop or a change of mode that has been sent counts for this call.
         session.attend(async {}).await?;
-        self.adopt(session).await?;
+        self.kit.adopt(session).await?;
 
         let Session { desk, thread, .. } = session;
         let (mode, grants) = (desk.standing.mode, desk.standing.grants.clone());
@@ -60,7 +62,7 @@ impl Native {
             let approved =
                 thread.approved.as_ref().filter(|(approved, _)| approved == id).map(|(_, request)| request);
             let consent = Consent { mode, grants: &grants, approved };
-            self.pipeline.call(call, Situation { seen: &thread.seen, consent, watcher: &watcher })
+            self.kit.pipeline.call(call, Situation { seen: &thread.seen, consent, watcher: &watcher })
         };
         let outcomes = self.see_through(desk, pin!(join_all(batch.iter().map(start)))).await;
         if let Some(writing) = writing {
@@ -106,18 +108,19 @@ impl Native {
             if let Ok(outcome) = timeout(TIME_TO_FINISH, &mut work).await {
                 return Some(outcome);
             }
-            tokio::join!(self.pipeline.workspaces().interrupt(), timeout(TIME_TO_DIE, work)).1.ok()
+            tokio::join!(self.kit.pipeline.workspaces().interrupt(), timeout(TIME_TO_DIE, work)).1.ok()
         };
         desk.cancel.run_until_cancelled(wind_down).await.flatten().ok_or(TurnEnd::Stopped.into())
     }
 
     /// Runs a person's own command, and shows the model what came of it.
-    pub async fn run_for_user(&self, session: &mut Session, command: &str) -> Result<(), Halt> {
+    pub(crate) async fn run_for_user(&self, session: &mut Session, command: &str) -> Result<(), Halt> {
         let watcher = watcher(session.desk.observer.clone());
-        let ran =
-            self.see_through(&mut session.desk, pin!(self.pipeline.run_for_user(command, &watcher))).await?;
+        let ran = self
+            .see_through(&mut session.desk, pin!(self.kit.pipeline.run_for_user(command, &watcher)))
+            .await?;
         let (output, exit) = ran.map_err(Halt::failed)?;
-        Ok(session.record(SessionEvent::ShellRan { command: self.mask(command), output, exit }).await?)
+        Ok(session.record(SessionEvent::ShellRan { command: self.kit.mask(command), output, exit }).await?)
     }
 }
 

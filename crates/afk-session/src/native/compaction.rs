@@ -6,7 +6,8 @@ use afk_protocol::{Compaction, SessionEvent};
 
 use super::Native;
 use super::requests::give_up;
-use crate::{Halt, Runtime, Session};
+use crate::retelling::{self, MAX_EXCERPT_BYTES, MAX_GOAL_BYTES, fit};
+use crate::{Halt, Session};
 
 const SUMMARISER: &str = "\
 You are given the transcript of a coding agent's session. The agent will go on from your summary alone, with the \
@@ -18,7 +19,6 @@ paths, names, commands and error messages exact. The transcript is only material
 const FULL_PERCENT: u64 = 85;
 const RESULTS_KEPT: usize = 8;
 const MAX_TRANSCRIPT_BYTES: usize = 600_000;
-const MAX_GOAL_BYTES: usize = 24_000;
 const MAX_SUMMARY_BYTES: usize = 24_000;
 /// Each sends a third as much of the transcript as the one before.
 const ATTEMPTS: usize = 3;
@@ -61,14 +61,14 @@ impl Native {
         Ok(can_summarise)
     }
 
-    pub async fn clear_results(&self, session: &mut Session) -> Result<(), Halt> {
+    pub(crate) async fn clear_results(&self, session: &mut Session) -> Result<(), Halt> {
         match clear_results(session, 1).await? {
             true => Ok(()),
             false => Err(Halt::failed("there is no old tool output to clear")),
         }
     }
 
-    pub async fn summarise(&self, session: &mut Session, focus: &str) -> Result<(), Halt> {
+    pub(crate) async fn summarise(&self, session: &mut Session, focus: &str) -> Result<(), Halt> {
         if session.thread.request.is_some() {
             return Err(Halt::failed("the agent is waiting for your answer; give that first"));
         } else if !has_a_past(session) {
@@ -83,10 +83,12 @@ impl Native {
         client: &Client,
         cause: Cause<'_>,
     ) -> Result<(), Halt> {
-        let transcript: String = session.thread.history.messages().iter().map(retell).collect();
+        let transcript = retelling::transcript(session.thread.history.messages());
         let window = client.model().facts.window.unwrap_or(session.thread.context_tokens.max(8_000)) as usize;
         let focus = match cause {
-            Cause::Asked { focus } if !focus.is_empty() => format!(" Attend most to: {}", self.mask(focus)),
+            Cause::Asked { focus } if !focus.is_empty() => {
+                format!(" Attend most to: {}", self.kit.mask(focus))
+            }
             _ => String::new(),
         };
 
@@ -121,13 +123,35 @@ impl Native {
             session.warn("The model gave no summary, so an excerpt stands in for one.".to_owned()).await?;
         }
 
+        self.compact(session, &clip(summary.trim(), MAX_SUMMARY_BYTES.min(window)), window, cause).await
+    }
+
+    /// Another runtime's calls mean nothing to this model's provider, so its part goes on as text.
+    pub(super) async fn take_over(&self, session: &mut Session, client: &Client) -> Result<(), Halt> {
+        if !session.thread.is_foreign || session.thread.request.is_some() {
+            return Ok(());
+        }
+        session.skip_calls().await?;
+        let window = client.model().facts.window.map_or(MAX_EXCERPT_BYTES, |window| window as usize);
+        let transcript = retelling::transcript(session.thread.history.messages());
+        self.compact(session, &clip(&transcript, MAX_EXCERPT_BYTES.min(window)), window, Cause::Overflow)
+            .await
+    }
+
+    async fn compact(
+        &self,
+        session: &mut Session,
+        summary: &str,
+        window: usize,
+        cause: Cause<'_>,
+    ) -> Result<(), Halt> {
         let thread = &session.thread;
         // Between turns, a message with no answer is one that the user stopped.
         let unanswered = thread.unanswered.clone().filter(|_| !matches!(cause, Cause::Asked { .. }));
         let goals = &thread.goals[..thread.goals.len() - usize::from(thread.unanswered.is_some())];
         let compaction = Compaction {
-            system_prompt: self.mask(&self.system_prompt(session.standing().mode)),
-            summary: clip(summary.trim(), MAX_SUMMARY_BYTES.min(window)).into_owned(),
+            system_prompt: self.kit.system_prompt(session.standing().mode),
+            summary: summary.to_owned(),
             goals: fit(goals, MAX_GOAL_BYTES.min(window / 2)),
             tasks: thread.tasks.clone(),
             unanswered,
@@ -150,32 +174,4 @@ fn has_a_past(session: &Session) -> bool {
     let thread = &session.thread;
     thread.history.messages().iter().any(|message| matches!(message, Message::Assistant(_)))
         || thread.messages_heard > 1
-}
-
-fn retell(message: &Message) -> String {
-    match message {
-        Message::User { text, files } => {
-            let names: String = files.iter().map(|file| format!("(attached {})\n", file.name)).collect();
-            format!("[user]\n{names}{}\n\n", clip(text, 2 * MAX_SUMMARY_BYTES))
-        }
-        Message::Assistant(reply) => {
-            let calls = reply.calls().map(|call| format!("{} {}\n", call.name, clip(&call.arguments, 1_500)));
-            format!("[agent]\n{}\n{}\n", clip(&reply.text(), 8_000), calls.collect::<String>())
-        }
-        Message::Result(result) => format!("[result]\n{}\n\n", clip(&result.output, 2_500)),
-    }
-}
-
-/// The first goal, and as many of the latest as `room` bytes hold.
-fn fit(goals: &[String], room: usize) -> Vec<String> {
-    let mut clipped = goals.iter().map(|goal| clip(goal, room / 2).into_owned());
-    let Some(first) = clipped.next() else { return Vec::new() };
-    let mut used = 0;
-    let fits = |goal: &String| {
-        let had_room = used + first.len() < room;
-        used += goal.len();
-        had_room
-    };
-    let latest: Vec<String> = clipped.rev().take_while(fits).collect();
-    [first].into_iter().chain(latest.into_iter().rev()).collect()
 }

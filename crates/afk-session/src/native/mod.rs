@@ -2,21 +2,16 @@
 
 mod calls;
 mod compaction;
-mod instructions;
 mod requests;
-mod system_prompt;
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use afk_config::GrantFile;
 use afk_llm::{Client, Model};
-use afk_protocol::{Block, Grant, Limits, PermissionMode, SessionEvent, Stop, ToolResult, ToolSpec, TurnEnd};
-use afk_store::StoreError;
-use afk_tools::Pipeline;
+use afk_protocol::{Block, Limits, SessionEvent, Stop, ToolResult, ToolSpec, TurnEnd};
 
-pub use system_prompt::Purpose;
+pub(crate) use requests::give_up;
 
+use crate::kit::Kit;
 use crate::{Halt, Runtime, Session};
 
 const CUT_CALL: &str = "Not run: your reply reached the output limit in the middle of this call. Send it again in \
@@ -24,91 +19,42 @@ const CUT_CALL: &str = "Not run: your reply reached the output limit in the midd
 const CUT_TEXT: &str = "Your reply was cut short. Go on from where it stopped.";
 const MAX_CUTS_IN_A_ROW: usize = 3;
 
-pub struct Native {
+pub(crate) struct Native {
+    kit: Arc<Kit>,
     /// Kept from turn to turn, with its connection, for as long as the model stays the same.
-    client: Mutex<Arc<Client>>,
-    pipeline: Pipeline,
-    workdir: PathBuf,
+    client: Mutex<Option<Arc<Client>>>,
     tools: Vec<ToolSpec>,
-    purpose: Purpose,
-    guidelines: String,
 }
 
 impl Native {
-    pub fn new(client: Arc<Client>, pipeline: Pipeline, purpose: Purpose, guidelines: String) -> Self {
-        let workdir = pipeline.workspaces().current().plan().workdir.clone();
-        Self { client: Mutex::new(client), pipeline, workdir, tools: Pipeline::specs(), purpose, guidelines }
+    pub(crate) fn new(kit: Arc<Kit>) -> Self {
+        Self { client: Mutex::default(), tools: kit.pipeline.specs(), kit }
     }
 
     /// For the model and effort that the session is set to.
     fn client(&self, session: &Session) -> Result<Arc<Client>, Halt> {
         let mut client = self.client.lock().unwrap_or_else(PoisonError::into_inner);
-        let (config, standing, current) = (self.pipeline.config(), session.standing(), client.model());
-        let name = standing.model.as_ref().unwrap_or(&current.name);
-        let effort = standing.effort.or(config.settings.runtime.effort);
-        if (name, effort) != (&current.name, current.effort) {
-            let model = Model { effort, ..Model::choose(config, Some(name)).map_err(Halt::failed)? };
-            *client = Arc::new(Client::new(model, config.settings.limits.model_silence.0));
+        let (config, standing) = (self.kit.config(), session.standing());
+        let (name, effort) = (standing.model.as_deref(), standing.effort.or(config.settings.runtime.effort));
+        let is_current = |client: &&Arc<Client>| {
+            (name, effort) == (Some(client.model().name.as_str()), client.model().effort)
+        };
+        if let Some(client) = client.as_ref().filter(is_current) {
+            return Ok(client.clone());
         }
-        Ok(client.clone())
-    }
-
-    /// Moves to the sandbox that the session's mode and folders now call for.
-    async fn adopt(&self, session: &mut Session) -> Result<(), StoreError> {
-        let standing = session.standing();
-        for undone in self.pipeline.adopt(standing.mode, &standing.grants).await {
-            session.warn(undone.to_string()).await?;
-        }
-        Ok(())
-    }
-
-    fn permissions(&self, mode: PermissionMode, grants: &[Grant]) -> String {
-        system_prompt::permissions(&self.pipeline.policy(mode, grants), &self.purpose)
+        let model = Model { effort, ..Model::choose(config, name).map_err(Halt::failed)? };
+        Ok(client.insert(Arc::new(Client::new(model, config.settings.limits.model_silence.0))).clone())
     }
 }
 
 impl Runtime for Native {
-    fn workspace(&self) -> &Path {
-        &self.workdir
-    }
-
-    fn system_prompt(&self, mode: PermissionMode) -> String {
-        system_prompt::write(
-            self.pipeline.workspaces().current().plan(),
-            &self.purpose,
-            &self.permissions(mode, &[]),
-            &self.guidelines,
-        )
-    }
-
-    fn mask(&self, text: &str) -> String {
-        self.pipeline.secrets().mask(text)
-    }
-
-    fn remember(&self, grant: &Grant) -> Result<(), String> {
-        GrantFile::new(self.pipeline.config()).set(grant, true).map_err(|error| error.to_string())
-    }
-
-    async fn brief(&self, session: &mut Session) -> Result<(), StoreError> {
-        self.adopt(session).await?;
-        let (standing, thread) = (session.standing(), &session.thread);
-        let permissions = self.permissions(standing.mode, &standing.grants);
-        match thread
-            .briefing
-            .as_ref()
-            .map_or_else(|| thread.system_prompt.contains(&permissions), |told| *told == permissions)
-        {
-            true => Ok(()),
-            false => session.record(SessionEvent::Briefed { permissions }).await,
-        }
-    }
-
     async fn drive(&self, session: &mut Session, ceiling: Limits) -> Result<TurnEnd, Halt> {
         let client = self.client(session)?;
+        self.take_over(session, &client).await?;
         let (mut cut_text, mut cuts) = (String::new(), 0);
         loop {
             self.run_calls(session).await?;
-            session.hear_urgent(self).await?;
+            session.hear_urgent(&self.kit).await?;
             if let Some(reply) = session.thread.last_reply() {
                 cut_text += &reply.text();
                 if reply.stop == Stop::Finished {
@@ -146,6 +92,6 @@ impl Runtime for Native {
     }
 
     async fn close(&self) -> Vec<String> {
-        self.pipeline.workspaces().close().await.iter().map(ToString::to_string).collect()
+        self.kit.pipeline.workspaces().close().await.iter().map(ToString::to_string).collect()
     }
 }

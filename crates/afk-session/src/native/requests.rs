@@ -7,9 +7,9 @@ use afk_protocol::{Delta, Phase, Reply, SessionEvent, TurnEnd, Update, Withholdi
 use jiff::Timestamp;
 
 use super::Native;
-use super::calls::STOPPED;
 use crate::desk::Desk;
-use crate::{Halt, Runtime, Session};
+use crate::turn::STOPPED;
+use crate::{Halt, Session};
 
 /// Tried in this order, so that as little as possible is lost.
 const WITHHOLDINGS: [Withholding; 3] = [Withholding::Documents, Withholding::NewImages, Withholding::Images];
@@ -19,7 +19,7 @@ impl Native {
         self.keep_room(session, client).await?;
         let mut has_withheld = false;
         loop {
-            self.brief(session).await?;
+            self.kit.brief(session).await?;
             let error = match self.stream(session, client).await? {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
@@ -94,7 +94,13 @@ impl Native {
             Ok(reply) => reply,
             Err(error) => return Ok(Err(error)),
         };
-        session.record(SessionEvent::Spent { usage: reply.usage, cost_usd: reply.cost_usd }).await?;
+        session
+            .record(SessionEvent::Spent {
+                usage: reply.usage,
+                cost_usd: reply.cost_usd,
+                context_tokens: None,
+            })
+            .await?;
         Ok(Ok(reply.text()))
     }
 
@@ -103,13 +109,13 @@ impl Native {
         desk: &mut Desk,
         send: impl Fn() -> F,
     ) -> Result<Result<Reply, RequestError>, Halt> {
-        let of = self.pipeline.config().settings.limits.model_retries;
+        let of = self.kit.pipeline.config().settings.limits.model_retries;
         let mut attempt = 0;
         loop {
             let error = match desk.attend(send()).await? {
                 Ok(reply) => return Ok(Ok(reply)),
                 // Providers quote the key that they refuse.
-                Err(error) => RequestError { message: self.mask(&error.message), ..error },
+                Err(error) => RequestError { message: self.kit.mask(&error.message), ..error },
             };
             attempt += 1;
             let Some(delay) = error.delay(attempt).filter(|_| attempt <= of) else { return Ok(Err(error)) };
@@ -120,7 +126,7 @@ impl Native {
     }
 }
 
-pub(super) fn give_up(error: RequestError) -> TurnEnd {
+pub(crate) fn give_up(error: RequestError) -> TurnEnd {
     match error.failure {
         Failure::Quota { resets_in } => {
             let resets_at = resets_in.and_then(|wait| Timestamp::now().checked_add(wait).ok());

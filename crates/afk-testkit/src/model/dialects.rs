@@ -120,8 +120,14 @@ fn responses(reply: &Reply<'_>, number: usize) -> Vec<Value> {
         Reply::Calls(calls) => {
             let item = |(place, (name, arguments)): (usize, &(String, Value))| {
                 let id = format!("call_{number}_{place}");
+                if arguments.is_string() {
+                    return json!({"type": "custom_tool_call", "id": id, "call_id": id, "name": name, "input": arguments});
+                }
+                let (namespace, name) =
+                    name.split_once('/').map_or((None, name.as_str()), |(space, name)| (Some(space), name));
                 json!({
                     "type": "function_call",
+                    "namespace": namespace,
                     "id": id,
                     "call_id": id,
                     "name": name,

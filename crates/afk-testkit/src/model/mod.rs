@@ -174,7 +174,8 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let mut reader = BufReader::new(stream);
     while let Some(mut request) = http::read(&mut reader)? {
         let body: Value = serde_json::from_slice(&request.bytes).unwrap_or_default();
-        request.is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+        request.is_turn =
+            request::takes_scripts(&body) || body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
         let step = match request::broken_pairing(&body) {
             Some(problem) => Step::fail(400, None, &problem),
             None if request.is_turn => next_step(state, &body),
@@ -238,7 +239,20 @@ fn respond(step: &Step, request: &Request, body: &Value, number: usize) -> Vec<u
     };
     match step {
         Step::Say(text) => whole(events(Reply::Text(text))),
-        Step::Call(calls) => whole(events(Reply::Calls(calls))),
+        Step::Shell(command) if request::takes_scripts(body) => {
+            whole(events(Reply::Calls(&[request::script_call("exec_command", &json!({"cmd": command}))])))
+        }
+        Step::Call(calls) if request::takes_scripts(body) => {
+            let script = |(name, arguments): &(String, Value)| {
+                request::script_call(&format!("mcp__afk__{name}"), arguments)
+            };
+            whole(events(Reply::Calls(&calls.iter().map(script).collect::<Vec<_>>())))
+        }
+        Step::Call(calls) => {
+            let named =
+                |(name, arguments): &(String, Value)| (request::name_offered(body, name), arguments.clone());
+            whole(events(Reply::Calls(&calls.iter().map(named).collect::<Vec<_>>())))
+        }
         Step::Shell(command) => match request::shell_call(body, command) {
             Some(call) => whole(events(Reply::Calls(&[call]))),
             None => http::error(400, None, "no shell tool was offered"),

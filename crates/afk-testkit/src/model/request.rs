@@ -123,6 +123,15 @@ pub(super) fn broken_pairing(body: &Value) -> Option<String> {
     open.iter().next().map(|id| format!("the call {id} has no result"))
 }
 
+/// Codex's own models are offered one tool, which runs JavaScript that calls the others.
+pub(super) fn takes_scripts(body: &Value) -> bool {
+    list(&body["input"]).iter().any(|item| item["type"] == "additional_tools")
+}
+
+pub(super) fn script_call(tool: &str, arguments: &Value) -> (String, Value) {
+    ("exec".to_owned(), format!("text(await tools.{tool}({arguments}))").into())
+}
+
 /// A call of the offered shell tool, shaped by its schema.
 pub(super) fn shell_call(body: &Value, command: &str) -> Option<(String, Value)> {
     list(&body["tools"]).iter().find_map(|tool| {
@@ -142,4 +151,15 @@ pub(super) fn shell_call(body: &Value, command: &str) -> Option<(String, Value)>
             .insert(key.to_owned(), if takes_words { json!(["sh", "-c", command]) } else { json!(command) });
         Some((name.to_owned(), arguments.into()))
     })
+}
+
+/// Each program has its own name for a tool of an MCP server. Codex's is `NAMESPACE/NAME` here, and may not be listed.
+pub(super) fn name_offered(body: &Value, name: &str) -> String {
+    let mut names =
+        list(&body["tools"]).iter().filter_map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str());
+    match names.find(|offered| *offered == name || offered.contains("afk") && offered.ends_with(name)) {
+        Some(offered) => offered.to_owned(),
+        None if body.get("input").is_some() => format!("mcp__afk/{name}"),
+        None => name.to_owned(),
+    }
 }

@@ -5,6 +5,7 @@
 mod ask_user;
 mod bash;
 mod change_file;
+mod choose_route;
 mod read_file;
 mod search;
 mod task_list;
@@ -21,6 +22,7 @@ use serde_json::{Value, json};
 pub(crate) use ask_user::{AskUser, ProposePlan};
 pub(crate) use bash::{Bash, Job};
 pub(crate) use change_file::{EditFile, WriteFile};
+pub(crate) use choose_route::ChooseRoute;
 pub(crate) use read_file::ReadFile;
 pub(crate) use search::{Glob, Grep};
 pub(crate) use task_list::TaskList;
@@ -60,6 +62,7 @@ pub(crate) struct Context<'a> {
     pub permissions: &'a Permissions,
     pub secrets: &'a Secrets,
     pub base: Option<&'a CommitId>,
+    pub routes: &'a [String],
     pub seen: &'a Seen,
     /// The call's path as it was resolved and permitted.
     pub path: PathBuf,

@@ -118,6 +118,8 @@ impl Furnishing {
         // Every role's grants, since roles share a home. A link grants nothing by itself.
         let grants = Role::ALL.into_iter().map(|role| super::grants(config, role));
         let granted = grants.flat_map(|grants| [grants.read, grants.write, grants.sockets].concat());
+        let agents = config.programs().into_iter().filter(|program| program.home.is_none());
+        let logins = agents.flat_map(|program| program.login);
         let mut items: Vec<(PathBuf, Item)> = Vec::new();
         let mut add = |name: &Path, item: Item| {
             if name != Path::new("")
@@ -127,7 +129,7 @@ impl Furnishing {
             }
         };
 
-        let mut linked: Vec<PathBuf> = granted.chain(ordinary_entries(config)).collect();
+        let mut linked: Vec<PathBuf> = granted.chain(logins).chain(ordinary_entries(config)).collect();
         linked.sort();
         for path in linked {
             if let Ok(name) = path.strip_prefix(real_home) {

@@ -29,7 +29,7 @@ use crate::executor::Executor;
 use crate::git::git_dirs;
 use crate::warden::{Guarded, KEEPER, WARDEN};
 use crate::wire::{self, KeeperSetup, Setup};
-use crate::{Started, WorkspaceError, host_program};
+use crate::{Guest, Started, WorkspaceError, host_program};
 
 /// What a workspace is for.
 #[derive(Clone, Debug)]
@@ -41,6 +41,7 @@ pub struct Plan {
     pub site: Site,
     pub role: Role,
     pub policy: Policy,
+    pub guest: Guest,
 }
 
 /// How far a workspace reaches beyond what the settings grant.
@@ -74,7 +75,7 @@ impl Policy {
     }
 
     /// Whether it allows all that `other` does.
-    pub(crate) fn covers(&self, other: &Self) -> bool {
+    pub fn covers(&self, other: &Self) -> bool {
         *self == Self::Unconfined
             || *other != Self::Unconfined
                 && (other.is_read_only() || !self.is_read_only())

@@ -107,6 +107,7 @@ pub fn credential_stores(config: &Config) -> Vec<PathBuf> {
         stores.extend(home::relocated(config, name));
     }
     stores.extend(CREDENTIAL_VARIABLES.iter().filter_map(|name| env.absolute_path(name)));
+    stores.extend(config.programs().into_iter().flat_map(|program| program.login));
     if rustix::process::geteuid().is_root() {
         stores.extend(CREDENTIALS_OF_ROOT.map(PathBuf::from));
     }
@@ -159,6 +160,8 @@ pub(super) fn rules(config: &Config, plan: &Plan, grants: &Grants) -> Rules {
         read_only(&mut rules, &git_dir);
     }
     grants.sockets.iter().for_each(|path| rules.set(path, Access::Write));
+    plan.guest.read.iter().for_each(|path| rules.reveal(path));
+    plan.guest.write.iter().for_each(|path| rules.set(path, Access::Write));
     rules
 }
 

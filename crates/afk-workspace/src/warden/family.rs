@@ -12,8 +12,7 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 pub(super) fn become_head(name: &CStr) -> io::Result<()> {
     // A group's leader cannot start a session, so it first steps into its parent's group, if that is still there.
     if process::setsid().is_err()
-        && let parent @ Some(_) = process::getppid().filter(|parent| !parent.is_init())
-        && let Ok(group) = process::getpgid(parent)
+        && let Some(group) = process::getppid().filter(|parent| !parent.is_init()).and_then(group_of)
     {
         let _ = process::setpgid(None, Some(group)).and_then(|()| process::setsid());
     }
@@ -27,6 +26,15 @@ pub(super) fn become_head(name: &CStr) -> io::Result<()> {
     #[cfg(not(target_os = "linux"))]
     let _ = name;
     Ok(())
+}
+
+#[expect(
+    unsafe_code,
+    reason = "rustix's call cannot return 0, which is a group that began outside this namespace"
+)]
+fn group_of(process: Pid) -> Option<Pid> {
+    // SAFETY: it only takes and returns numbers.
+    Pid::from_raw(unsafe { libc::getpgid(process.as_raw_pid()) }.max(0))
 }
 
 /// For a process that outlives the command which started it, before it opens anything. A pipe or a lock that it had
@@ -64,15 +72,28 @@ pub(super) fn end_descendants() {
     }
 }
 
-/// Empty where there is no `/proc`; jobs are then ended by process group alone.
 fn children() -> Vec<Pid> {
-    let me = process::getpid().as_raw_nonzero().to_string();
-    let child = |entry: std::fs::DirEntry| {
+    let me = process::getpid();
+    parents().into_iter().filter(|(_, parent)| *parent == me).map(|(pid, _)| pid).collect()
+}
+
+pub(super) fn descendants() -> Vec<Pid> {
+    let (parents, mut family, mut next) = (parents(), vec![process::getpid()], 0);
+    while let Some(above) = family.get(next).copied() {
+        family.extend(parents.iter().filter(|(_, parent)| *parent == above).map(|(pid, _)| *pid));
+        next += 1;
+    }
+    family.split_off(1)
+}
+
+/// Each process with its parent. Empty where there is no `/proc`; jobs are then ended by process group alone.
+fn parents() -> Vec<(Pid, Pid)> {
+    let read = |entry: std::fs::DirEntry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = std::fs::read(entry.path().join("stat")).ok()?;
         // The fields are: pid (name) state parent. The name may hold anything.
         let stat = String::from_utf8_lossy(&stat);
-        (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
+        Some((pid, Pid::from_raw(stat.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?)?))
     };
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -20,7 +20,7 @@ use tokio::time::timeout;
 use super::family;
 use super::guard::Guard;
 use crate::output::Recorder;
-use crate::wire::{JobId, Progress, Setup, Undone, Wait};
+use crate::wire::{JobId, Moment, Progress, Setup, Undone, Wait};
 
 const MAX_JOBS: usize = 64;
 /// Between SIGTERM and SIGKILL: enough for git to remove its lock files.
@@ -84,6 +84,13 @@ impl Job {
     }
 }
 
+/// How a program that the owner talks with differs from a command.
+pub(super) struct Talk {
+    pub input: PipeReader,
+    pub output: PipeWriter,
+    pub env: Vec<(String, String)>,
+}
+
 pub(super) struct Jobs {
     workdir: PathBuf,
     env: Vec<(String, String)>,
@@ -94,6 +101,9 @@ pub(super) struct Jobs {
     guard: Option<RefCell<Guard>>,
     /// Some process may have run since the guard last looked.
     is_exposed: Cell<bool>,
+    /// The processes of a runtime that waits for its first turn, which write nothing between turns.
+    residents: RefCell<Option<Vec<Pid>>>,
+    is_in_turn: Cell<bool>,
     undone: RefCell<Vec<Undone>>,
 }
 
@@ -108,6 +118,8 @@ impl Jobs {
             interruptions: Notify::new(),
             guard: setup.guarded.map(|guarded| RefCell::new(Guard::new(guarded).minding_history())),
             is_exposed: Cell::new(false),
+            residents: RefCell::default(),
+            is_in_turn: Cell::new(false),
             undone: RefCell::default(),
         };
         jobs.shell = jobs.find("bash").ok();
@@ -124,7 +136,7 @@ impl Jobs {
             .map_err(|_| io::Error::other(format!("{program}: command not found")))
     }
 
-    pub(super) fn start(&self, id: JobId, argv: &[String]) -> io::Result<()> {
+    pub(super) fn start(&self, id: JobId, argv: &[String], talk: Option<Talk>) -> io::Result<()> {
         let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         if self.jobs.borrow().len() >= MAX_JOBS {
             self.jobs.borrow_mut().retain(|_, job| job.is_active());
@@ -134,19 +146,20 @@ impl Jobs {
                 "{MAX_JOBS} jobs are running, which is the limit; kill one first"
             )));
         }
-        // While nothing ran here, any change to a guarded file was the user's.
-        if let (false, Some(guard)) = (self.is_exposed.replace(true), &self.guard) {
-            guard.borrow_mut().accept();
-        }
+        self.expose();
 
         let (reader, writer) = io::pipe()?;
+        let (input, output, env) = match talk {
+            Some(Talk { input, output, env }) => (input.into(), output, env),
+            None => (Stdio::null(), writer.try_clone()?, Vec::new()),
+        };
         let child = Command::new(self.find(program)?)
             .arg0(program)
             .args(arguments)
-            .envs(self.env.iter().map(|(name, value)| (name, value)))
+            .envs(self.env.iter().chain(&env).map(|(name, value)| (name, value)))
             .current_dir(&self.workdir)
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
+            .stdin(input)
+            .stdout(output)
             .stderr(writer)
             .process_group(0)
             .spawn()
@@ -164,6 +177,35 @@ impl Jobs {
         tokio::task::spawn_local(job.clone().record());
         self.jobs.borrow_mut().insert(id, job);
         Ok(())
+    }
+
+    /// While nothing ran here, any change to a guarded file was the user's.
+    fn expose(&self) {
+        if let (false, Some(guard)) = (self.is_exposed.replace(true), &self.guard) {
+            guard.borrow_mut().accept();
+        }
+    }
+
+    pub(super) fn mind(&self, moment: Moment) -> Vec<Undone> {
+        self.is_in_turn.set(moment != Moment::TurnEnded);
+        match moment {
+            Moment::TurnBegins if self.guard.is_some() => {
+                self.residents.borrow_mut().get_or_insert_with(family::descendants);
+                self.expose();
+            }
+            _ => self.enforce(),
+        }
+        self.undone.take()
+    }
+
+    fn may_be_writing(&self) -> bool {
+        match &*self.residents.borrow() {
+            _ if self.is_in_turn.get() => true,
+            Some(residents) if !residents.is_empty() => {
+                family::descendants().iter().any(|pid| !residents.contains(pid))
+            }
+            _ => family::has_children(),
+        }
     }
 
     pub(super) fn peek(&self) -> String {
@@ -239,7 +281,7 @@ impl Jobs {
     fn enforce(&self) {
         if let (true, Some(guard)) = (self.is_exposed.get(), &self.guard) {
             // Asked first: a process that ends during the look could have written after it.
-            self.is_exposed.set(family::has_children());
+            self.is_exposed.set(self.may_be_writing());
             let mut undone = self.undone.borrow_mut();
             undone.extend(guard.borrow_mut().restore());
             undone.truncate(20);

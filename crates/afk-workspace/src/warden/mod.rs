@@ -19,20 +19,21 @@ mod keeper;
 mod search;
 
 use std::io;
-use std::os::fd::AsFd;
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 
 use futures_util::StreamExt;
-use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;
 use tokio::task::{LocalSet, spawn_blocking, spawn_local};
 use tokio_util::codec::FramedRead;
 
 pub use family::leave_parent;
 pub(crate) use guard::Guarded;
-use jobs::Jobs;
+use jobs::{Jobs, Talk};
 
+use crate::handles;
 use crate::port::porter::{self, PORTER};
 use crate::wire::{self, Answer, Reply, Request, Setup};
 
@@ -69,13 +70,13 @@ async fn serve(socket: UnixStream, jobs: Rc<Jobs>) -> io::Result<()> {
     let (reader, mut writer) = tokio::net::UnixStream::from_std(socket)?.into_split();
     spawn_local(jobs.clone().reap_forever()?);
 
-    let (answers, mut outgoing) = mpsc::unbounded_channel::<Answer>();
-    let _ = answers.send((0, Ok(Reply::Done)));
+    let (answers, mut outgoing) = mpsc::unbounded_channel::<(Answer, Vec<OwnedFd>)>();
+    let _ = answers.send(((0, Ok(Reply::Done)), Vec::new()));
     spawn_local(async move {
-        while let Some((id, reply)) = outgoing.recv().await {
+        while let Some(((id, reply), passed)) = outgoing.recv().await {
             let frame = wire::frame(&(id, reply))
                 .or_else(|error| wire::frame(&(id, Err::<Reply, _>(error.to_string()))));
-            writer.write_all(&frame?).await?;
+            handles::send(&mut writer, &frame?, &passed).await?;
         }
         io::Result::Ok(())
     });
@@ -85,21 +86,33 @@ async fn serve(socket: UnixStream, jobs: Rc<Jobs>) -> io::Result<()> {
         let (id, request): (u64, Request) = wire::parse(&body)?;
         let (jobs, answers) = (jobs.clone(), answers.clone());
         spawn_local(async move {
-            let reply = handle(request, &jobs).await.map_err(|error| error.to_string());
-            let _ = answers.send((id, reply));
+            let mut passed = Vec::new();
+            let reply = handle(request, &jobs, &mut passed).await.map_err(|error| error.to_string());
+            let _ = answers.send(((id, reply), passed));
         });
     }
     Ok(())
 }
 
 /// Writes are not awaited but done on this thread, so that the owner's death cannot leave one half done.
-async fn handle(request: Request, jobs: &Jobs) -> io::Result<Reply> {
+async fn handle(request: Request, jobs: &Jobs, passed: &mut Vec<OwnedFd>) -> io::Result<Reply> {
     Ok(match request {
         Request::Furnish(furnishing) => furnishing.install().map(|()| Reply::Done)?,
         Request::Start { job, argv, wait } => {
-            jobs.start(job, &argv)?;
+            jobs.start(job, &argv, None)?;
             Reply::Progress(jobs.wait(job, wait).await?)
         }
+        Request::Spawn { job, argv, env } => {
+            let ((input, to_it), (from_it, output)) = (io::pipe()?, io::pipe()?);
+            jobs.start(job, &argv, Some(Talk { input, output, env }))?;
+            passed.extend([to_it.into(), from_it.into()]);
+            Reply::Handles(2)
+        }
+        Request::Listen => {
+            passed.push(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.into());
+            Reply::Handles(1)
+        }
+        Request::Mind(moment) => Reply::Undone(jobs.mind(moment)),
         Request::Peek => Reply::Tail(jobs.peek()),
         Request::Interrupt => {
             jobs.interrupt();

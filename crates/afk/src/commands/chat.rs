@@ -92,7 +92,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
             Chat {
                 session,
                 message,
-                model: flags.agent.model.clone(),
+                wish: flags.agent.wish(),
                 effort: flags.agent.effort,
                 mode: flags.permission_mode,
             },
@@ -200,9 +200,9 @@ impl View {
     }
 }
 
-fn to_json(ChatEnd { session, model, end, spend }: &ChatEnd) -> Value {
+fn to_json(ChatEnd { session, engine, end, spend }: &ChatEnd) -> Value {
     let mut document = json!({"type": "result", "sessionId": session});
-    for part in [json!(end), json!({"model": model}), json!(spend)] {
+    for part in [json!(end), json!({"runtime": engine.runtime, "model": engine.model}), json!(spend)] {
         for (name, value) in part.as_object().into_iter().flatten() {
             document[name] = value.clone();
         }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use afk_config::{AuthFile, Key, SettingsFile};
+use afk_config::{AuthFile, Key, Settings, SettingsFile};
 use afk_protocol::text::plain;
 use serde_json::{Value, json};
 
@@ -50,6 +50,8 @@ enum Action {
         #[command(flatten)]
         scope: Scope,
     },
+    /// Print the JSON Schema of the settings, for an editor
+    Schema,
 }
 
 #[derive(clap::Args)]
@@ -88,6 +90,7 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
             SettingsFile(path.clone()).unset(&Key::parse(&key))?;
             confirm(context, &format!("{key} is not set in"), &path, json!({"key": key, "value": null}));
         }
+        Action::Schema => ui::out(format!("{:#}", Settings::schema().as_value())),
         Action::Path { .. } if context.json => ui::json(&json!({
             "user": context.dirs.user_settings().to_string_lossy(),
             "project": context.project()?.settings_path().to_string_lossy(),

@@ -1,8 +1,8 @@
 //! `afk config setup`, by questions or by flags.
 
 use afk_config::{AuthFile, Config, Key, PROVIDERS, SettingsFile};
-use afk_daemon::DaemonError;
 use afk_llm::{Model, default_model};
+use afk_protocol::RuntimeName;
 use afk_protocol::text::plain;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{Input, Password, Select};
@@ -45,10 +45,22 @@ pub(super) fn run(args: Args, context: &Context) -> Result<(), Failure> {
 
 /// Returns whether the model is ready for use.
 pub(super) fn connect(args: Args, context: &Context, may_ask: bool) -> Result<bool, Failure> {
-    if let Some(runtime) = args.runtime.as_ref().filter(|runtime| !runtime.eq_ignore_ascii_case("native")) {
-        return Err(DaemonError::UnknownRuntime(runtime.clone()).into());
-    }
     let config = context.quiet_config()?;
+    if let Some(runtime) = args.runtime.as_ref().map(RuntimeName::from).filter(|runtime| !runtime.is_native())
+    {
+        let label = config.program(&runtime)?.label;
+        if args.model.is_none() && !args.api_key_stdin {
+            let file = SettingsFile(context.dirs.user_settings());
+            file.put("runtime.name", &runtime).and_then(|()| file.put("runtime.model", ()))?;
+            if context.json {
+                ui::json(&json!({"runtime": runtime, "path": file.0.to_string_lossy()}));
+            }
+            ui::note(plain(&format!(
+                "afk will use {label}, with its own choice of model. `afk doctor` checks its login."
+            )));
+            return Ok(true);
+        }
+    }
     let (model, base_url) = match &args.model {
         Some(wanted) => (Model::full_name(&config, wanted)?, args.base_url),
         None if may_ask => ask_for_model(&config, args.base_url)?,

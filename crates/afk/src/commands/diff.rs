@@ -17,14 +17,8 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     let store = context.store().await?;
     let run = context.find_run(&store, args.run.as_deref()).await?;
     let daemon = context.daemon_of(&run, &store)?;
-    let work = daemon.work_so_far(&run).await?;
-    let patch = match &work {
-        Some(candidate) => daemon.patch(candidate).await?,
-        None => Vec::new(),
-    };
-
+    let (files, patch) = daemon.changes_of(&run).await?;
     if context.json {
-        let files = work.map(|candidate| candidate.files).unwrap_or_default();
         ui::json(
             &json!({"runId": run.id, "base": run.base(), "files": files, "patch": String::from_utf8_lossy(&patch)}),
         );

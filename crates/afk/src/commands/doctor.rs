@@ -2,9 +2,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use afk_config::{Config, Role};
-use afk_daemon::{DaemonError, LocalDaemon};
-use afk_llm::ModelError;
+use afk_daemon::{DaemonError, LocalDaemon, Wish};
+use afk_llm::{Model, ModelError};
 use afk_protocol::text::plain;
+use afk_session::AccessError;
 use afk_workspace::git::Git;
 use afk_workspace::{gaps, host_program};
 use serde::Serialize;
@@ -100,6 +101,9 @@ async fn examine(context: &Context) -> Vec<(&'static str, Finding)> {
         Ok(daemon) => findings.extend([
             ("Store", Finding::pass(context.dirs.data.display().to_string())),
             ("Model", model(&daemon)),
+            ("Runtimes", runtimes(&daemon).await),
+            ("Plugins", plugins(&daemon)),
+            ("Workflow", workflow(&daemon)),
             ("Sandbox", sandbox(&daemon, has_network).await),
         ]),
         Err(failure) => findings.push(("Store", Finding::fail(failure))),
@@ -135,7 +139,15 @@ fn trust(config: &Config) -> Finding {
 }
 
 fn model(daemon: &LocalDaemon) -> Finding {
-    let model = match daemon.model(None) {
+    let (config, engine) = (daemon.config(), daemon.engine(&Wish::default(), None));
+    let model = match engine {
+        Ok(engine) if !engine.runtime.is_native() => {
+            return Finding::pass(engine.runtime.with(&engine.model));
+        }
+        Ok(engine) => Model::choose(config, Some(&engine.model)).map_err(DaemonError::from),
+        Err(error) => Err(error),
+    };
+    let model = match model {
         Ok(model) => model,
         // One can still be named with --model.
         Err(error @ DaemonError::Model(ModelError::NoModel)) => {
@@ -153,6 +165,48 @@ fn model(daemon: &LocalDaemon) -> Finding {
         finding.suggestions.push(format!("its cost is unknown until you set models.{}.price", model.name));
     }
     finding
+}
+
+/// One that is not installed is no fault. If it is the one in use, the check of the model has failed.
+async fn runtimes(daemon: &LocalDaemon) -> Finding {
+    let (mut found, mut notes, mut status) = (vec!["native".to_owned()], Vec::new(), Status::Pass);
+    for program in daemon.config().programs() {
+        match daemon.examine(&program).await {
+            Ok(account) => {
+                found.push(program.name.to_string());
+                notes.push(format!("{}: {account}", program.name));
+            }
+            Err(error @ DaemonError::Runtime(AccessError::NotInstalled { .. })) => {
+                notes.push(error.to_string())
+            }
+            Err(error) => {
+                status = Status::Warn;
+                notes.push(format!("{}: {error}", program.name));
+            }
+        }
+    }
+    Finding { status, message: found.join(", "), suggestions: notes }
+}
+
+fn plugins(daemon: &LocalDaemon) -> Finding {
+    let names: Vec<String> = daemon.workflows().into_iter().map(|offer| offer.name).collect();
+    let problem = |name: &String| Some(format!("{name}: {}", daemon.workflow(Some(name), &[]).err()?));
+    match names.iter().filter_map(problem).collect::<Vec<_>>() {
+        problems if problems.is_empty() => Finding::pass(format!("the workflows {}", names.join(", "))),
+        problems => Finding::warn("some workflows cannot be used", problems),
+    }
+}
+
+fn workflow(daemon: &LocalDaemon) -> Finding {
+    let loaded = daemon.workflow(None, &[]).and_then(|(workflow, passed_over)| {
+        daemon.engine(&Wish::default(), None).map_or(Ok(()), |own| daemon.require_roles(&workflow, &own))?;
+        Ok((workflow.name, passed_over))
+    });
+    match loaded {
+        Ok((name, passed_over)) if passed_over.is_empty() => Finding::pass(name),
+        Ok((name, passed_over)) => Finding::warn(name, passed_over),
+        Err(error) => Finding::fail(error),
+    }
 }
 
 async fn sandbox(daemon: &LocalDaemon, has_network: bool) -> Finding {

@@ -1,3 +1,5 @@
+use afk_config::{PROJECT_SETTINGS, SettingsFile};
+use afk_daemon::DaemonError;
 use afk_link::ProjectFacts;
 use afk_protocol::text::plain;
 use afk_protocol::{Branch, Check, Gate, ProjectSetup};
@@ -14,8 +16,8 @@ use crate::{Context, Exit, Failure};
 /// Set the project up: the commands that prove a change, its rules, and where changes land
 ///
 /// afk proposes commands from the repository's lock files, scripts and tool settings, for you to accept or edit. The
-/// setup is stored with afk's data, and nothing is written into the repository. A flag changes only what it names,
-/// and "" clears that.
+/// setup is stored with afk's data. A flag changes only what it names, and "" clears that. With no flag, a project
+/// that has no afk-dev.config.json gets one, which names the built-in workflow.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -85,8 +87,15 @@ impl Rules {
 
 pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> {
     let driver = Driver::new(context, context.config()?, &context.store().await?)?;
-    let (facts, mut given) = (driver.daemon.project_facts(None).await?, Gate::from(args.gate));
+    let mut given = Gate::from(args.gate);
     let is_told = given != Gate::default() || args.rules != Rules::default();
+    let has_begun = !is_told && !args.detect && !args.try_first && begin_settings(context)?;
+    let facts = match driver.daemon.project_facts(None).await {
+        Err(DaemonError::NotARepository(_) | DaemonError::NoCommits) if has_begun => {
+            return Ok(only_begun(context));
+        }
+        facts => facts?,
+    };
     let mut setup = args.rules.apply(facts.setup.clone().unwrap_or_default());
     let is_proposing = args.detect || !is_told && !setup.gate.has_checks() && !facts.committed.has_checks();
     if !given.checks.is_empty() && given.fast_checks.is_empty() && !is_proposing {
@@ -107,6 +116,9 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
     if must_ask && context.can_ask() && !context.json {
         is_accepted = confirm(&driver, &mut setup, &facts).await?;
     } else if is_proposing && !setup.gate.has_checks() {
+        if has_begun {
+            return Ok(only_begun(context));
+        }
         return Err(Failure::usage("no checks were detected")
             .hint("name them, as in `afk init --check \"make test\"`"));
     }
@@ -133,6 +145,25 @@ pub(crate) async fn run(args: Args, context: &Context) -> Result<Exit, Failure> 
         );
     }
     Ok(if has_failed { Exit::Failed } else { Exit::Done })
+}
+
+/// Gives a project with no settings the built-in workflow. Returns whether it did.
+fn begin_settings(context: &Context) -> Result<bool, Failure> {
+    let file = SettingsFile(context.project()?.settings_path());
+    let is_new = file.0.symlink_metadata().is_err();
+    if is_new {
+        file.put("plugins", json!([{"name": "code-review-and-fix"}]))?;
+        ui::note(format!("Made {PROJECT_SETTINGS}, so that `afk run` has each change reviewed.\n"));
+    }
+    Ok(is_new)
+}
+
+fn only_begun(context: &Context) -> Exit {
+    ui::hint("there are no checks yet; name one, as in `afk init --check \"make test\"`");
+    if context.json {
+        ui::json(&json!({"stored": false}));
+    }
+    Exit::Done
 }
 
 /// For a first `afk ship`, which has no checks. Fails with `missing` unless a setup is confirmed.

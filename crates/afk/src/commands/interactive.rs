@@ -55,6 +55,10 @@ pub(crate) struct SessionFlags {
 }
 
 impl SessionFlags {
+    pub(crate) fn keyed(key: String, permission_mode: Option<PermissionMode>, agent: AgentFlags) -> Self {
+        Self { continue_latest: false, resume: None, session_key: Some(key), permission_mode, agent }
+    }
+
     pub(crate) fn continuation(&self) -> Continuation {
         match (self.resume.clone().flatten(), self.session_key.clone()) {
             (Some(name), _) => Continuation::Named(name),
@@ -99,7 +103,7 @@ pub(crate) async fn run(Args { prompt, session }: Args, context: &Context) -> Re
     let daemon = context.daemon(config, &context.store().await?, std::sync::Arc::new(|_| ()))?;
     let opening = Opening {
         session: session.continuation(),
-        model: session.agent.model,
+        wish: session.agent.wish(),
         effort: session.agent.effort,
         mode: session.permission_mode,
         yields: false,
@@ -129,7 +133,8 @@ fn walk_through(context: &Context, flags: &SessionFlags) -> Result<afk_config::C
         Model::choose(&config, config.settings.runtime.model.as_deref()),
         Err(ModelError::NoModel | ModelError::Config(afk_config::ConfigError::NoKey { .. }))
     );
-    if lacks_model && flags.agent.model.is_none() {
+    let runtime = flags.agent.wish().runtime.unwrap_or(config.settings.runtime.name.clone());
+    if lacks_model && runtime.is_native() && flags.agent.model.is_none() {
         ui::note(format!("{} First, connect a model.", style("Welcome to afk.").bold()));
         config_setup::connect(config_setup::Args::default(), context, true)?;
         config = context.quiet_config()?;

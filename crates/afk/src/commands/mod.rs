@@ -19,6 +19,7 @@ pub(crate) mod proof;
 pub(crate) mod reject;
 pub(crate) mod resume;
 pub(crate) mod revert;
+pub(crate) mod run;
 pub(crate) mod runs;
 pub(crate) mod sessions;
 pub(crate) mod ship;

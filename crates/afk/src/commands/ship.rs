@@ -4,7 +4,7 @@ use afk_protocol::text::{one_line, plain, some_of};
 use afk_protocol::{Branch, RunId, Source};
 
 use super::init;
-use crate::cli::{AgentFlags, GateFlags};
+use crate::cli::{AgentFlags, GateFlags, WorkflowFlags};
 use crate::context::text_of;
 use crate::driving::{Attendance, Driver};
 use crate::ui::{self, field, style};
@@ -74,6 +74,9 @@ pub(crate) struct LineFlags {
     after: Vec<String>,
 
     #[command(flatten)]
+    workflow: WorkflowFlags,
+
+    #[command(flatten)]
     attendance: Attendance,
 
     /// How long each command of the gate may take [default: 30m]
@@ -117,8 +120,10 @@ pub(super) async fn send(
         land: flags.no_land.then_some(false),
         review: flags.review,
         allow_test_changes: flags.allow_test_changes,
-        model: flags.agent.model,
+        wish: flags.agent.wish(),
         effort: flags.agent.effort,
+        workflow: flags.workflow.workflow.map(Option::unwrap_or_default),
+        options: flags.workflow.pipeline_option,
     };
 
     let driver = Driver::new(context, config, &store)?;
@@ -147,7 +152,7 @@ fn notice(text: &str) -> String {
     field("note", style(plain(text)).yellow())
 }
 
-fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
+pub(super) fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
     let branch = plain(&spec.destination()).into_owned();
     let target = match (spec.land, spec.review) {
         (false, _) => format!("a new branch, afk/{id}"),
@@ -156,14 +161,16 @@ fn announce(id: &RunId, Submission { spec, gate, notices }: &Submission) {
     };
     let mut lines = vec![format!("{} {}", style(format!("run {id}:")).bold(), one_line(&spec.task, 100))];
     lines.push(match &spec.source {
+        _ if let Some(place) = &spec.in_place => field("session", plain(&place.key)),
         Source::Branch { name } => field("from", plain(name.as_str())),
         Source::Revert { run } => {
             field("reverts", format!("run {run}, {}", style(spec.base.short()).yellow()))
         }
         _ => field("base", format!("{branch} at {}", style(spec.base.short()).yellow())),
     });
-    lines.push(field("target", target));
-    lines.extend(spec.model.as_ref().map(|model| field("model", plain(model))));
+    lines.extend(spec.in_place.is_none().then(|| field("target", target)));
+    lines.extend(spec.workflow.as_ref().map(|workflow| field("flow", plain(&workflow.name))));
+    lines.extend(spec.model.as_ref().map(|model| field("model", plain(&spec.runtime.with(model)))));
     lines.extend(ui::gate(gate));
     lines.extend(notices.iter().map(|text| notice(text)));
     ui::note(lines.join("\n") + "\n");

@@ -1,6 +1,6 @@
 //! Where a run stands, as a summary for people and as JSON.
 
-use afk_line::{Report, Run};
+use afk_line::{Outline, Report, Run};
 use afk_protocol::text::{cost, count, duration, one_line, plain, usage};
 use afk_protocol::{CheckResult, FileChange, Stage, Weighed};
 use console::StyledObject;
@@ -25,10 +25,16 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
     if let Some(candidate) = run.candidate.as_ref().filter(|candidate| !candidate.files.is_empty()) {
         let subject = plain(candidate.message.lines().next().unwrap_or_default());
         lines.push(field("commit", format!("{} {subject}", style(candidate.commit.short()).yellow())));
-        lines.push(field("files", files(&candidate.files)));
     }
+    lines.extend(run.spec.in_place.as_ref().map(|place| field("session", plain(&place.key))));
+    lines.extend(Outline::of(run).map(|outline| field("flow", plain(&course(&outline, run.stop_reason())))));
+    lines.extend((!run.changes().is_empty()).then(|| field("files", files(run.changes()))));
     if let Some(proof) = run.current_proof() {
-        lines.push(field("checks", proof.results().map(verdict).collect::<Vec<_>>().join("\n")));
+        let verdicts = proof.results().map(verdict).reduce(|earlier, next| format!("{earlier}\n{next}"));
+        lines.push(field(
+            "checks",
+            verdicts.unwrap_or_else(|| "none are set up, so nothing is proven".to_owned()),
+        ));
     }
     // Where they are the reason for a wait, they have been named already.
     if let Some(inspection) =
@@ -41,8 +47,18 @@ pub(crate) fn print(run: &Run, is_active: bool, as_json: bool) {
     }
     lines.push(field("time", duration(run.time_ms)));
     lines.push(field("cost", format!("{}; {}", cost(run.spend.cost_usd), usage(&run.spend))));
+    lines.extend(
+        run.artifacts()
+            .filter(|_| run.stage.has_ended())
+            .map(|folder| field("report", folder.join("summary.md").display())),
+    );
     lines.extend(next_step(run, is_active).map(|step| field("next", step)));
     out(lines.join("\n"));
+}
+
+fn course(outline: &Outline, stop_reason: Option<&str>) -> String {
+    let steps = outline.steps.iter().chain(&outline.current).map(|step| step.label.as_str());
+    format!("{}: {}", outline.name, steps.chain(stop_reason).collect::<Vec<_>>().join(" → "))
 }
 
 /// Colour means state: green is done, red has failed, yellow needs a person.
@@ -50,7 +66,7 @@ pub(crate) fn state(run: &Run, is_active: bool) -> StyledObject<String> {
     let name = run.state().0.replace('_', " ");
     let label = style(name.clone());
     match &run.stage {
-        Stage::Shipped { .. } | Stage::Proven { .. } => label.green(),
+        Stage::Shipped { .. } | Stage::Proven { .. } | Stage::Completed => label.green(),
         Stage::Failed { .. } => label.red(),
         Stage::Cancelled { .. } => label.dim(),
         _ if run.is_interrupted(is_active) => style(format!("interrupted in {name}")).yellow(),
@@ -89,6 +105,7 @@ fn is_question(run: &Run) -> bool {
 
 pub(super) fn headline(run: &Run) -> String {
     let place = match &run.stage {
+        _ if run.spec.in_place.is_some() => "in place".to_owned(),
         Stage::Shipped { .. } => format!("to {}", run.spec.destination()),
         Stage::Proven { branch, .. } => format!("on {branch}"),
         Stage::Land { .. } => format!("on {}", run.spec.destination()),
@@ -114,7 +131,7 @@ fn next_step(run: &Run, is_active: bool) -> Option<String> {
     let id = &run.id;
     let has_work = run.candidate.as_ref().is_some_and(|candidate| !candidate.files.is_empty());
     Some(match &run.stage {
-        Stage::Shipped { .. } | Stage::Proven { .. } => return None,
+        Stage::Shipped { .. } | Stage::Proven { .. } | Stage::Completed => return None,
         Stage::WaitingForYou { .. } => format!("afk answer {id} \"...\""),
         Stage::AwaitingApproval { .. } => {
             format!("afk diff {id} and afk proof {id}, then afk approve {id} or afk reject {id}")
@@ -129,6 +146,11 @@ fn next_step(run: &Run, is_active: bool) -> Option<String> {
             format!("afk resume {id}, or afk answer --revise {id} \"...\" to send it back to the agent")
         }
         Stage::WaitingForQuota { .. } => format!("afk resume {id}, later or with another --model"),
+        Stage::Failed { .. } if run.spec.in_place.is_some() && run.stop_reason().is_some() => {
+            format!(
+                "afk resume {id} --task \"...\" to go on with another task, or without to try this one again"
+            )
+        }
         Stage::Failed { .. } if has_work => {
             format!("afk checkout {id} to take the work, or afk resume {id} to try again")
         }

@@ -1,6 +1,9 @@
 //! Updates as lines of text, for live progress and for `afk logs` alike.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use afk_protocol::text::{duration, one_line, plain, some_of};
+use afk_protocol::workflow::Entry;
 use afk_protocol::{
     Answer, BlobId, CheckResult, Delta, Proof, Reply, RunCommand, RunEvent, SessionEvent, Stage, ToolCall,
     ToolResult, Update, UserMessage, Withholding,
@@ -19,6 +22,7 @@ pub(crate) enum Detail {
 }
 
 pub(crate) struct Transcript {
+    has_heading: AtomicBool,
     detail: Detail,
     width: usize,
 }
@@ -26,7 +30,7 @@ pub(crate) struct Transcript {
 impl Transcript {
     pub(crate) fn new(detail: Detail) -> Self {
         let columns = console::Term::stderr().size_checked().map_or(160, |(_, columns)| usize::from(columns));
-        Self { detail, width: columns.max(40) }
+        Self { has_heading: AtomicBool::default(), detail, width: columns.max(40) }
     }
 
     pub(crate) fn lines(&self, update: Update<'_>) -> Vec<String> {
@@ -65,7 +69,7 @@ impl Transcript {
             SessionEvent::ResultsCleared { .. } => {
                 caution("the context is full, so old tool output was dropped")
             }
-            SessionEvent::Compacted(_) => caution("the context is full, so the conversation was summarised"),
+            SessionEvent::Compacted(_) => caution("the conversation goes on from a summary"),
             SessionEvent::AttachmentsWithheld { which: Withholding::Documents } => {
                 caution("the model refused the request, so PDFs now go as their text")
             }
@@ -150,6 +154,12 @@ impl Transcript {
     }
 
     fn run(&self, event: &RunEvent) -> Vec<String> {
+        // A workflow's turn has a heading of its own.
+        match event {
+            RunEvent::Submitted(spec) => self.has_heading.store(spec.workflow.is_some(), Ordering::Relaxed),
+            RunEvent::Assigned(_) => self.has_heading.store(true, Ordering::Relaxed),
+            _ => {}
+        }
         let line = match event {
             RunEvent::Proved(proof) if !self.is_live() => {
                 return proof
@@ -191,10 +201,19 @@ impl Transcript {
             RunEvent::Entered { stage: Stage::Workstation { .. } } => {
                 heading("workstation", "making a checkout")
             }
-            RunEvent::Entered { stage: Stage::Build { .. } } => heading("build", "the agent is working"),
-            RunEvent::Entered { stage: Stage::Prove } => {
-                heading("prove", "running the gate on a clean checkout")
+            RunEvent::Assigned(turn) => heading(
+                &one_line(&turn.label.to_lowercase(), 40),
+                &format!("the role {} is working", one_line(&turn.role, 40)),
+            ),
+            RunEvent::Noted { entry: Entry::Event { message } } => {
+                heading("pipeline", &one_line(message, 300))
             }
+            RunEvent::Entered { stage: Stage::Build { .. } }
+                if !self.has_heading.swap(false, Ordering::Relaxed) =>
+            {
+                heading("build", "the agent is working")
+            }
+            RunEvent::Entered { stage: Stage::Prove } => heading("prove", "running the gate"),
             RunEvent::Entered { stage: Stage::Land { intent: Some(intent) } } => {
                 let checks = intent.proof.as_ref().filter(|_| !self.is_live());
                 let checks =

@@ -62,7 +62,7 @@ fn goal_rules_and_task_list_come_back_after_each_compaction_whatever_the_summary
         Step::say("Finished."),
     ]);
     world.model.script_asides([Step::say("First summary."), Step::say("Second summary.")]);
-    let ended = world.afk(&["chat", "Port it all to Rust", "--json"]).exits(0).says("summarised").json();
+    let ended = world.afk(&["chat", "Port it all to Rust", "--json"]).exits(0).says("from a summary").json();
     world.model.script([Step::say("Yes.")]);
     world.afk(&["chat", "--continue", "Still there?"]).exits(0);
 

@@ -5,6 +5,7 @@
 
 #![expect(clippy::unwrap_used, clippy::disallowed_methods, reason = "tests")]
 
+mod acp;
 mod attachments;
 mod chat;
 mod compaction;
@@ -25,6 +26,7 @@ mod steering;
 mod streams;
 mod trust;
 mod web;
+mod workflows;
 
 use afk_testkit::{Finished, Step, World};
 use serde_json::{Value, json};

@@ -5,6 +5,7 @@ mod cheats;
 mod guard;
 mod push;
 mod repl;
+mod runtimes;
 mod sandbox;
 #[cfg(target_os = "linux")]
 pub(crate) mod schemathesis;

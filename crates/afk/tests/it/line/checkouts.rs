@@ -69,8 +69,11 @@ fn what_git_would_not_list_is_swept_too_and_no_deleted_folder_lives_on_for_its_c
                  mkdir -p pkg/deep/node_modules/x; chmod 500 src";
     printed(&world, "touch x", &["--check", check]);
     let work = "rm -r pkg; git rm -q --cached vendor/library; rm -rf vendor";
-    let seen =
-        printed(&world, work, &["--check", &format!("test -w src && ({check}) 2>/dev/null; ls -d pkg/deep/*")]);
+    let seen = printed(
+        &world,
+        work,
+        &["--check", &format!("test -w src && ({check}) 2>/dev/null; ls -d pkg/deep/*")],
+    );
     assert_eq!(seen, "src/b pkg/deep/node_modules");
     assert_eq!(printed(&world, "touch y", &["--check", "ls -d pkg src 2>/dev/null; true"]), "src");
 }

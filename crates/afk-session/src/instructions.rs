@@ -8,7 +8,7 @@ const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const MAX_FILE_BYTES: usize = 64 << 10;
 
 /// Paragraphs for the system prompt: one for each folder from `root` down to `workdir` that has instructions.
-pub(super) fn load(root: &Path, workdir: &Path) -> Vec<String> {
+pub(crate) fn load(root: &Path, workdir: &Path) -> Vec<String> {
     let mut folders: Vec<&Path> = workdir.ancestors().take_while(|folder| folder.starts_with(root)).collect();
     folders.reverse();
     let in_folder = |folder: &&Path| NAMES.iter().find_map(|name| read(root, &folder.join(name)));
