@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 export type Step =
   { say: string; pause?: number } | { call: string; with: Record<string, unknown> } | { fail: number; message: string };
 
-const CONFIG = {
+export const CONFIG = {
   runtime: { model: "openai/scripted" },
   models: { "openai/scripted": { window: 200_000, price: { input: 300, output: 1500 } } },
 };

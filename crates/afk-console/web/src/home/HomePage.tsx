@@ -6,6 +6,7 @@ import { ArrowRight, CircleDot, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { agentSettingsQuery, projectsQuery, providersQuery } from "../api/queries";
 import { NoModelNotice } from "../models/NoModelNotice";
+import { hasEngine } from "../models/runtimes";
 import { isPaletteOpen } from "../palette/state";
 import { PageHeader } from "../shell/PageHeader";
 import { count } from "../text/format";
@@ -80,5 +81,5 @@ function useLacksModel(): boolean {
   const defaults = useQuery(agentSettingsQuery).data;
   const providers = useQuery(providersQuery).data;
   if (!defaults || !providers) return false;
-  return !defaults.model && !providers.some((provider) => provider.keySource && provider.suggestedModel);
+  return !hasEngine(defaults) && !providers.some((provider) => provider.keySource && provider.suggestedModel);
 }

@@ -1,10 +1,12 @@
-// The choice of model, effort and permission mode, for one session or as the default.
+// The choice of runtime, model, effort and permission mode, for one session or as the default.
 
 import { type ReactNode, useState } from "react";
-import type { Effort, ModelOffer, ModeOffer, PermissionMode } from "../api/types";
+import type { Effort, ModelOffer, ModeOffer, PermissionMode, RuntimeOffer } from "../api/types";
 import { sentence, tokens } from "../text/format";
 import { EFFORT_LABELS, MODE_LABELS } from "../text/states";
 import { Field, Input, type Option, Select } from "../ui/Field";
+import { Ticked } from "../ui/Ticked";
+import { NATIVE, OWN_MODEL } from "./runtimes";
 
 /** No model's name has a space in it. */
 const ANOTHER = "another model";
@@ -19,19 +21,53 @@ interface ChoiceProps<T> {
   onChange: (value: T) => void;
 }
 
+interface RuntimeFieldProps extends ChoiceProps<string> {
+  runtimes: RuntimeOffer[];
+}
+
+export function RuntimeField({ value, onChange, runtimes }: RuntimeFieldProps): ReactNode {
+  const options = runtimes.map(runtimeOption);
+  if (!options.some((option) => option.value === value)) options.unshift({ value, label: value });
+  const problem = value !== NATIVE && runtimes.find(({ name }) => name === value)?.problem;
+  const hint = problem ? (
+    <span className="text-warn">
+      <Ticked text={sentence(problem)} />
+    </span>
+  ) : (
+    "The agent program that does the work."
+  );
+  return (
+    <Field label="Runtime" hint={hint}>
+      <Select value={value} options={options} onChange={onChange} />
+    </Field>
+  );
+}
+
+/** All that afk's own agent can lack is a model, and the next field gives it one. */
+function runtimeOption({ name, label, problem }: RuntimeOffer): Option<string> {
+  if (!problem || name === NATIVE) return { value: name, label };
+  const [cause = problem] = problem.replaceAll("`", "").split(/; |\. /, 1);
+  const text = cause.includes(label) ? cause : `${label}: ${cause}`;
+  return { value: name, label: text, title: problem, group: "Cannot be used", disabled: true };
+}
+
 interface ModelFieldProps extends ChoiceProps<string> {
   models: ModelOffer[];
   /** What to call having none. Without it, none cannot be chosen. */
   unset?: string;
+  /** Offers to leave the model to the runtime. */
+  canDefer?: boolean;
   error?: string;
 }
 
-export function ModelField({ value, onChange, models, unset, error }: ModelFieldProps): ReactNode {
+export function ModelField({ value, onChange, models, unset, canDefer, error }: ModelFieldProps): ReactNode {
   const [isTyped, setTyped] = useState(false);
   const known = models.find((model) => model.name === value || model.alias === value);
 
   const options = models.map(({ name }) => ({ value: name, label: name }));
-  if (value && !known && !isTyped) options.unshift({ value, label: value });
+  const isDeferred = value === OWN_MODEL;
+  if (canDefer || isDeferred) options.unshift({ value: OWN_MODEL, label: "The runtime chooses" });
+  if (value && !known && !isTyped && !isDeferred) options.unshift({ value, label: value });
   if (unset || (!value && !isTyped)) options.unshift({ value: "", label: unset ?? "Choose a model" });
   options.push({ value: ANOTHER, label: "Another model…" });
 

@@ -1,19 +1,20 @@
-// How a new task is to be worked on: by talking, or by shipping.
+// How a new task is to be worked on: by talking, by a workflow in place, or by shipping.
 
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { MessagesSquare, Rocket } from "lucide-react";
+import { MessagesSquare, Rocket, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Isolation, Setup } from "../api/types";
-import { EffortField, ModeField, ModelField } from "../models/AgentFields";
+import { EffortField, ModeField, ModelField, RuntimeField } from "../models/AgentFields";
+import { NATIVE } from "../models/runtimes";
 import { factsQuery } from "../project/queries";
 import type { Form } from "../state/form";
-import { Field, type Option, Select, Textarea, TWO_COLUMNS } from "../ui/Field";
+import { Field, Input, type Option, Select, Textarea, TWO_COLUMNS } from "../ui/Field";
 import { RadioCards } from "../ui/RadioCards";
 import { Switch } from "../ui/Switch";
 import { MoreShipFields } from "./MoreShipFields";
 import { SetupOffer } from "./SetupOffer";
-import { type Choices, canShip } from "./start";
+import { type Choices, canShip, needsModel } from "./start";
 
 interface FieldsProps {
   form: Form<Choices>;
@@ -32,13 +33,15 @@ const ISOLATION_HINTS = {
 
 export function ChoiceFields({ form, setup, onSetUp }: FieldsProps & { onSetUp: () => void }): ReactNode {
   const { values, faults, set } = form;
+  const hasUsualModel = values.runtime === setup.runtime && Boolean(setup.model);
   const intents = [
-    { value: "talk", label: "Talk", icon: MessagesSquare, detail: "Work together, and ship when ready." },
+    { value: "talk", label: "Talk", icon: MessagesSquare, detail: "Work together, then ship." },
+    { value: "workflow", label: "Run here", icon: Workflow, detail: "Run a workflow in your folder." },
     {
       value: "ship",
       label: "Ship",
       icon: Rocket,
-      detail: canShip(setup) ? "Build, prove and land it without you." : "Needs a git repository with a commit.",
+      detail: canShip(setup) ? "Build, prove and land it for you." : "Needs a git repository with a commit.",
       disabled: !canShip(setup),
     },
   ] as const;
@@ -53,14 +56,24 @@ export function ChoiceFields({ form, setup, onSetUp }: FieldsProps & { onSetUp: 
       />
       {values.intent === "ship" && setup.checks.length === 0 && <SetupOffer onOpen={onSetUp} />}
       <div className={clsx(TWO_COLUMNS, "mt-2")}>
+        {values.intent === "workflow" && <InPlaceFields form={form} setup={setup} />}
+        <RuntimeField
+          value={values.runtime}
+          runtimes={setup.runtimes}
+          onChange={(runtime) => set({ runtime, model: runtime === setup.runtime ? (setup.model ?? "") : "" })}
+        />
         <ModelField
+          key={values.runtime}
+          unset={hasUsualModel || needsModel(values, setup) ? undefined : "Automatic"}
+          canDefer={values.runtime !== NATIVE}
           value={values.model}
           models={setup.models}
           error={faults.model}
           onChange={(model) => set({ model })}
         />
         <EffortField value={values.effort} onChange={(effort) => set({ effort })} />
-        {values.intent === "talk" ? <TalkFields form={form} setup={setup} /> : <ShipFields form={form} setup={setup} />}
+        {values.intent === "talk" && <TalkFields form={form} setup={setup} />}
+        {values.intent === "ship" && <ShipFields form={form} setup={setup} />}
       </div>
       {values.intent === "ship" && <MoreShipFields form={form} setup={setup} />}
     </>
@@ -83,6 +96,35 @@ function TalkFields({ form: { values, set }, setup }: FieldsProps): ReactNode {
   );
 }
 
+function InPlaceFields({ form, setup }: FieldsProps): ReactNode {
+  return (
+    <>
+      <WorkflowField form={form} setup={setup} />
+      <Field label="Session" hint="Name an earlier session to go on in it.">
+        <Input
+          {...form.text("sessionKey")}
+          placeholder="Named after the task"
+          autoCapitalize="none"
+          spellCheck={false}
+        />
+      </Field>
+    </>
+  );
+}
+
+function WorkflowField({ form: { values, set }, setup: { workflows } }: FieldsProps): ReactNode {
+  const isOptional = values.intent === "ship";
+  const chosen = values.workflow || (isOptional ? "" : (workflows[0]?.name ?? ""));
+  const options = workflows.map(({ name }) => ({ value: name, label: name }));
+  if (isOptional) options.unshift({ value: "", label: "None" });
+  const hint = chosen ? workflows.find(({ name }) => name === chosen)?.description : "One agent builds the change.";
+  return (
+    <Field label="Workflow" hint={hint}>
+      <Select value={chosen} options={options} onChange={(workflow) => set({ workflow })} />
+    </Field>
+  );
+}
+
 function ShipFields({ form, setup }: FieldsProps): ReactNode {
   const { values, faults, set } = form;
   const stored = useQuery(factsQuery(setup.root)).data?.setup;
@@ -91,6 +133,7 @@ function ShipFields({ form, setup }: FieldsProps): ReactNode {
   const code = { className: "font-mono", autoCapitalize: "none", spellCheck: false };
   return (
     <>
+      <WorkflowField form={form} setup={setup} />
       <Field label="Checks" hint="One command on each line. All must pass." error={faults.checks}>
         <Textarea {...form.text("checks")} {...code} placeholder={setup.checks.join("\n") || "npm test"} />
       </Field>

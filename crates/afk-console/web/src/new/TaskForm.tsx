@@ -13,7 +13,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { ChoiceFields } from "./ChoiceFields";
 import { SetupNotices } from "./SetupNotices";
 import { SetupDialog } from "./SetupOffer";
-import { type Choices, canShip, defaultChoices, faultsOf, start } from "./start";
+import { type Choices, canShip, defaultChoices, faultsOf, needsModel, start } from "./start";
 import { TaskBox } from "./TaskBox";
 
 interface TaskFormProps {
@@ -45,17 +45,18 @@ export function TaskForm({ setup, isSettled, given = "", intent: asked }: TaskFo
     },
   });
 
-  // Another project has other branches and commands, and may not be a repository at all.
+  // Another project has other workflows, branches and commands, and may not be a repository at all.
   const [projectId, setProjectId] = useState(setup.projectId);
   if (projectId !== setup.projectId) {
-    const { intent, isolation, onto, install, checks, land, after, from } = defaultChoices(setup);
+    const { isolation, workflow, onto, install, checks, land, after, from } = defaultChoices(setup);
     setProjectId(setup.projectId);
-    form.set({ onto, install, checks, land, after, from, ...(!canShip(setup) && { intent, isolation }) });
+    const intent = form.values.intent === "ship" ? "talk" : form.values.intent;
+    form.set({ workflow, onto, install, checks, land, after, from, ...(!canShip(setup) && { intent, isolation }) });
   }
 
-  const isShipping = form.values.intent === "ship";
-  const from = isShipping && form.values.from;
-  const hasTask = text.trim() !== "" || Boolean(from) || (!isShipping && files.attachments.length > 0);
+  const isTalking = form.values.intent === "talk";
+  const from = form.values.intent === "ship" && form.values.from;
+  const hasTask = text.trim() !== "" || Boolean(from) || (isTalking && files.attachments.length > 0);
   const canStart = hasTask && isSettled && files.uploading.length === 0;
 
   function edit(typed: string): void {
@@ -66,7 +67,7 @@ export function TaskForm({ setup, isSettled, given = "", intent: asked }: TaskFo
   return (
     <>
       <form noValidate onSubmit={form.send} className="flex flex-col gap-4">
-        {!setup.model && <NoModelNotice />}
+        {!setup.model && needsModel(form.values, setup) && <NoModelNotice />}
         <SetupNotices setup={setup} />
         <TaskBox
           placeholder={
@@ -78,10 +79,10 @@ export function TaskForm({ setup, isSettled, given = "", intent: asked }: TaskFo
           onSubmit={() => canStart && form.send()}
         >
           <Button type="submit" variant="primary" disabled={!canStart} isBusy={form.isSending}>
-            {isShipping ? "Start run" : "Start session"}
+            {isTalking ? "Start session" : "Start run"}
           </Button>
         </TaskBox>
-        {!isShipping && text.trim().startsWith("!") && (
+        {isTalking && text.trim().startsWith("!") && (
           <Notice tone="warn">
             This starts with “!”, so it runs as a shell command, and is not sent to the model.
           </Notice>

@@ -1,17 +1,24 @@
 // What New session asks for, and how it becomes a session or a run.
 
 import { api, once } from "../api/client";
-import type { Attachment, Effort, Isolation, PermissionMode, Setup } from "../api/types";
+import type { Attachment, Effort, Isolation, PermissionMode, Schemas, Setup } from "../api/types";
+import { NATIVE } from "../models/runtimes";
 import type { Faults } from "../state/form";
 import { required } from "../text/rules";
 import { linkTo, runWork, sessionWork, type WorkLink } from "../work/work";
 
 export interface Choices {
-  intent: "talk" | "ship";
+  intent: "talk" | "workflow" | "ship";
+  runtime: string;
+  /** Empty leaves it to afk. */
   model: string;
   effort: Effort | null;
   mode: PermissionMode;
   isolation: Isolation;
+  /** Empty is the project's own for a run in place, and one turn for shipping. */
+  workflow: string;
+  /** The session that a run in place goes on in, or empty. */
+  sessionKey: string;
   onto: string;
   /** Commands, one on each line. */
   install: string;
@@ -38,10 +45,13 @@ export function canShip(setup: Setup): boolean {
 export function defaultChoices(setup: Setup): Choices {
   return {
     intent: "talk",
+    runtime: setup.runtime,
     model: setup.model ?? "",
     effort: setup.effort ?? null,
     mode: setup.mode,
     isolation: "in_place",
+    workflow: "",
+    sessionKey: "",
     onto: setup.branch ?? setup.branches[0] ?? "",
     install: setup.install.join("\n"),
     checks: setup.checks.join("\n"),
@@ -53,11 +63,15 @@ export function defaultChoices(setup: Setup): Choices {
   };
 }
 
+export function needsModel({ runtime }: Choices, setup: Setup): boolean {
+  return runtime === NATIVE && setup.runtime === NATIVE;
+}
+
 export function faultsOf(choices: Choices, setup: Setup): Faults<Choices> {
   const lacksChecks = choices.intent === "ship" && setup.checks.length === 0;
   const isMadeAlready = choices.intent === "ship" && choices.from !== "";
   return {
-    model: isMadeAlready ? undefined : required(choices.model, "Choose a model."),
+    model: isMadeAlready || !needsModel(choices, setup) ? undefined : required(choices.model, "Choose a model."),
     checks: lacksChecks
       ? required(choices.checks, "Set up the project, or give a command that proves the change.")
       : undefined,
@@ -66,20 +80,23 @@ export function faultsOf(choices: Choices, setup: Setup): Faults<Choices> {
 
 /** Starts the work, and returns the link to it. */
 export async function start(setup: Setup, task: Task, choices: Choices): Promise<WorkLink> {
-  const { model, effort, mode, isolation, review, land, after, from, allowTestChanges } = choices;
-  const shared = { path: setup.workdir, model: model || null, effort };
+  const { runtime, model, effort, mode, isolation, review, land, after, from, allowTestChanges } = choices;
+  const shared = { path: setup.workdir, runtime, model: model || null, effort };
 
   if (choices.intent === "talk") {
     const body = { ...shared, message: task, mode, isolation };
     return linkTo(sessionWork(await once((headers) => api.POST("/sessions", { body, headers }))));
   }
 
+  const run = { ...shared, task: task.text, attachments: task.attachments, workflow: choices.workflow || null };
+  if (choices.intent === "workflow") {
+    return startRun({ ...run, inPlace: true, sessionKey: choices.sessionKey.trim() || null });
+  }
+
   // The commands on show came from the usual branch. Another may have its own, which the person has not seen.
   const isUsual = choices.onto === setup.branch;
-  const body = {
-    ...shared,
-    task: task.text,
-    attachments: task.attachments,
+  return startRun({
+    ...run,
     onto: choices.onto,
     install: overriding(choices.install, isUsual ? setup.install : []),
     checks: overriding(choices.checks, isUsual ? setup.checks : []),
@@ -88,7 +105,10 @@ export async function start(setup: Setup, task: Task, choices: Choices): Promise
     after: after ? [after] : [],
     source: from ? ({ kind: "branch", name: from } as const) : undefined,
     allowTestChanges,
-  };
+  });
+}
+
+async function startRun(body: Schemas["NewRun"]): Promise<WorkLink> {
   return linkTo(runWork(await once((headers) => api.POST("/runs", { body, headers }))));
 }
 

@@ -6,6 +6,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { projectsQuery, useShortPath } from "../api/queries";
 import type { Setup } from "../api/types";
+import { engineName, hasEngine } from "../models/runtimes";
 import { ProjectPicker } from "../new/ProjectPicker";
 import { canShip } from "../new/start";
 import { count } from "../text/format";
@@ -24,7 +25,7 @@ interface Step {
 }
 
 export function isReady(setup: Setup): boolean {
-  return canShip(setup) && Boolean(setup.model) && setup.checks.length > 0;
+  return canShip(setup) && hasEngine(setup) && setup.checks.length > 0;
 }
 
 export function Guide({ setup, onLookAgain }: { setup: Setup; onLookAgain: () => void }): ReactNode {
@@ -40,8 +41,8 @@ export function Guide({ setup, onLookAgain }: { setup: Setup; onLookAgain: () =>
     { title: "A workstation", isDone: true, detail: "Runs work on this machine. There is nothing to do." },
     {
       title: "A model",
-      isDone: Boolean(setup.model),
-      detail: setup.model ?? "Add a key, or use a server of your own.",
+      isDone: hasEngine(setup),
+      detail: engineName(setup) ?? "Add a key, or use a server of your own.",
       content: (
         <Link to="/settings/$section" params={{ section: "models" }} className={buttonClass({ variant: "primary" })}>
           Set up a model

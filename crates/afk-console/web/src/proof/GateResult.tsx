@@ -23,7 +23,11 @@ export function GateResult({ title, proof, verdict, opensFailure }: GateResultPr
       <div className="mb-1 flex items-center gap-2 text-muted text-sm">
         <h3 className="truncate">{title}</h3>
         <span title={proof.tree} className="mr-auto shrink-0 text-faint text-xs">
-          tree <code>{shortHash(proof.tree)}</code>
+          {proof.tree && (
+            <>
+              tree <code>{shortHash(proof.tree)}</code>
+            </>
+          )}
         </span>
         {verdict ?? <Badge tone={hasPassed ? "good" : "bad"}>{hasPassed ? "Passed" : "Failed"}</Badge>}
       </div>

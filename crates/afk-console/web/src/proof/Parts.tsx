@@ -1,14 +1,17 @@
 // The parts of a proof of work that stand round the gate. Each is left out if it has nothing to say.
 
 import type { ReactNode } from "react";
+import { useShortPath } from "../api/queries";
 import type { Probe, ProofOfWork, Run } from "../api/types";
+import { engineName } from "../models/runtimes";
 import { RunLink } from "../run/RunLink";
 import { isGreen } from "../run/results";
-import { isHandedIn, SourceText } from "../run/SourceText";
+import { hasHadAgent, isHandedIn, SourceText } from "../run/SourceText";
 import { Fields, type Labelled } from "../session/menus/Parts";
 import { cost, count, dateTime, duration, shortHash, tokens } from "../text/format";
 import { destination } from "../text/states";
 import { Badge, DiffStat } from "../ui/Badge";
+import { stopOf } from "../workflow/course";
 import { Findings } from "./Findings";
 import { GateResult } from "./GateResult";
 import { Remark, Section } from "./Section";
@@ -58,6 +61,23 @@ function Clamped({ text }: { text: string }): ReactNode {
 /** Git's line breaks within a sentence look ragged in a narrower pane. */
 function unwrapped(message: string): string {
   return message.trim().replace(/(?<=\S)\n(?=[a-z])/g, " ");
+}
+
+export function WorkflowFacts({ run: { workflow, stopReason, sessionKey, artifacts } }: { run: Run }): ReactNode {
+  if (!workflow) return null;
+  const fields: Labelled[] = [["Name", workflow.name]];
+  if (stopReason) fields.push(["Outcome", stopOf(workflow, stopReason).label]);
+  if (sessionKey) fields.push(["Session", sessionKey]);
+  if (artifacts) fields.push(["Artifacts", <Folder key="artifacts" path={artifacts} />]);
+  return (
+    <Section title="The workflow">
+      <Fields fields={fields} />
+    </Section>
+  );
+}
+
+function Folder({ path }: { path: string }): ReactNode {
+  return <code className="text-xs">{useShortPath()(path)}</code>;
 }
 
 export function Decisions({ work: { findings, approval } }: WorkProps): ReactNode {
@@ -136,8 +156,8 @@ function Batch({ ids }: { ids: string[] }): ReactNode {
 
 export function Cost({ run }: { run: Run }): ReactNode {
   const { input, output, cacheRead, cacheWrite } = run.usage;
-  const agent = [
-    ["Model", run.model ?? "None"],
+  const model = ["Model", (hasHadAgent(run) && engineName(run)) || "None was used"];
+  const spent = [
     ["Cost", cost(run.costUsd)],
     ["Tokens", `${tokens(input + cacheRead + cacheWrite)} in, ${tokens(output)} out`],
     ["Work", `${count(run.steps, "step")} and ${count(run.repairs, "repair")}`],
@@ -148,7 +168,7 @@ export function Cost({ run }: { run: Run }): ReactNode {
   ];
   return (
     <Section title="The cost">
-      <Fields fields={[...(run.steps > 0 ? agent : [["Model", "None was used"]]), ...times]} />
+      <Fields fields={[model, ...(run.steps > 0 ? spent : []), ...times]} />
     </Section>
   );
 }

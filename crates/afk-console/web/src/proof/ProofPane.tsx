@@ -5,13 +5,14 @@ import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import type { ProofOfWork, Run } from "../api/types";
 import type { Activity } from "../content/protocol";
-import { hasEnded } from "../run/commands";
+import { hasEnded, isInPlace } from "../run/commands";
 import { LiveGate } from "../run/LiveGate";
 import type { Progress } from "../run/progress";
+import { resultsOf } from "../run/results";
 import { Loaded } from "../ui/Page";
 import { EvidenceList } from "./EvidenceList";
 import { GateResult } from "./GateResult";
-import { BaseTests, Change, Cost, Decisions, Landing, NewTests } from "./Parts";
+import { BaseTests, Change, Cost, Decisions, Landing, NewTests, WorkflowFacts } from "./Parts";
 import { Remark, Section } from "./Section";
 
 interface ProofPaneProps {
@@ -38,7 +39,8 @@ export function ProofPane(props: ProofPaneProps): ReactNode {
 }
 
 function Sections({ run, progress, activity, work }: ProofPaneProps & { work: ProofOfWork }): ReactNode {
-  const { gate } = work;
+  // Checks in place prove no tree, and may find none to run.
+  const gate = work.gate && resultsOf(work.gate).length > 0 ? work.gate : null;
   const attempts = progress.milestones.filter((milestone) => milestone.kind === "proof");
   const current = attempts.findLast(({ proof }) => proof.tree === gate?.tree);
   const history = progress.milestones.filter((milestone) => milestone !== current);
@@ -46,16 +48,18 @@ function Sections({ run, progress, activity, work }: ProofPaneProps & { work: Pr
   return (
     <>
       <Change run={run} />
-      <Section title="The gate">
-        {gate && <GateResult key={current?.seq} title="On a clean checkout" proof={gate} opensFailure />}
-        {isChecking && <LiveGate run={run} progress={progress} activity={activity} />}
-        {!gate && !isChecking && (
-          <Remark>
-            {run.candidate || hasEnded(run)
-              ? "The checks have not run on this change."
-              : "The checks run on a clean checkout once the agent has finished."}
-          </Remark>
+      <WorkflowFacts run={run} />
+      <Section title={isInPlace(run) ? "The checks" : "The gate"}>
+        {gate && (
+          <GateResult
+            key={current?.seq}
+            title={isInPlace(run) ? "In your folder" : "On a clean checkout"}
+            proof={gate}
+            opensFailure
+          />
         )}
+        {isChecking && <LiveGate run={run} progress={progress} activity={activity} />}
+        {!gate && !isChecking && <Remark>{whyUnproven(run)}</Remark>}
       </Section>
       {gate && gate.evidence.length > 0 && (
         <Section title="Evidence">
@@ -84,4 +88,12 @@ function Sections({ run, progress, activity, work }: ProofPaneProps & { work: Pr
       <Cost run={run} />
     </>
   );
+}
+
+function whyUnproven(run: Run): string {
+  if (run.state === "completed") return "The project has no checks, so none were run.";
+  if (run.candidate || hasEnded(run)) return "The checks have not run on this change.";
+  return isInPlace(run)
+    ? "Any checks run in your folder once the workflow has finished."
+    : "The checks run on a clean checkout once the agent has finished.";
 }

@@ -9,6 +9,7 @@ import { sentence } from "../text/format";
 import { Notice } from "../ui/Notice";
 import { Ticked } from "../ui/Ticked";
 import { Checks } from "./Checks";
+import { isInPlace } from "./commands";
 import type { Progress } from "./progress";
 import { RunLink } from "./RunLink";
 
@@ -18,6 +19,8 @@ const WAITS: Partial<Record<Run["state"], string>> = {
   prove: "Proving on a clean checkout",
   land: "In the merge queue",
 };
+
+const WAITS_IN_PLACE: typeof WAITS = { queued: "Starting", workstation: "Starting", prove: "Running the checks" };
 
 interface LiveGateProps {
   run: Run;
@@ -35,8 +38,10 @@ export function LiveGate({ run, progress, activity }: LiveGateProps): ReactNode 
     );
   }
   const reason = (run.state === "queued" || run.state === "base_moved") && run.reason;
-  const stage = WAITS[run.state];
-  if (!stage && !reason) return null;
+  const stage = (isInPlace(run) ? WAITS_IN_PLACE : WAITS)[run.state];
+  // A workflow can run the checks between two turns.
+  const isChecking = run.active && activity?.check;
+  if (!stage && !reason && !isChecking) return null;
   return (
     <div>
       {reason && (

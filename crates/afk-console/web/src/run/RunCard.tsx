@@ -1,11 +1,13 @@
 // Why a run waits or how it ended, with what a person can do about it.
 
+import { Link } from "@tanstack/react-router";
 import {
   CircleCheck,
   CirclePause,
   CircleSlash,
   CircleX,
   MessageCircleQuestion,
+  MessagesSquare,
   Play,
   Rocket,
   Undo2,
@@ -19,7 +21,7 @@ import { runTopic } from "../session/replies";
 import { cost, count, dateTime, firstLine, sentence, shortHash } from "../text/format";
 import { destination, runState } from "../text/states";
 import { DiffStat } from "../ui/Badge";
-import { Button } from "../ui/Button";
+import { Button, buttonClass } from "../ui/Button";
 import { Ticked } from "../ui/Ticked";
 import { canResume, hasEnded, RESUME, useBranching, useRunCommand } from "./commands";
 import { RevertDialog } from "./RevertDialog";
@@ -31,6 +33,7 @@ export function RunCard({ run }: { run: Run }): ReactNode {
   if (isAsking(run)) return <Question run={run} />;
   if (run.state === "awaiting_approval") return <Approval key={run.candidate} run={run} />;
   if (canResume(run) || run.state === "cancelled") return <Stopped run={run} />;
+  if (run.state === "completed") return <Completed run={run} />;
   return run.commit && <Delivered run={run} commit={run.commit} />;
 }
 
@@ -52,6 +55,25 @@ function Delivered({ run, commit }: { run: Run; commit: string }): ReactNode {
       </Card>
       {isReverting && <RevertDialog run={run} onClose={() => setReverting(false)} />}
     </>
+  );
+}
+
+function Completed({ run }: { run: Run }): ReactNode {
+  const title = run.files.length > 0 ? "Completed, with the changes in your folder" : "Completed, with no file changed";
+  return (
+    <Card icon={CircleCheck} tone="good" title={title}>
+      <div className="flex flex-wrap items-end justify-between gap-3">
+        <Summary run={run} />
+        <Link
+          to="/sessions/$id"
+          params={{ id: run.sessionId }}
+          className={`${buttonClass({ size: "sm" })} -outline-offset-2`}
+        >
+          <MessagesSquare className="size-3.5" />
+          Go on in its session
+        </Link>
+      </div>
+    </Card>
   );
 }
 
@@ -137,7 +159,7 @@ function Summary({ run }: { run: Run }): ReactNode {
         <span className="flex gap-1.5">
           {count(run.files.length, "file")} <DiffStat files={run.files} />
         </span>
-        <span>{count(passed.length, "check")} passed</span>
+        <span>{run.checks.length > 0 ? `${count(passed.length, "check")} passed` : "No checks"}</span>
         {run.repairs > 0 && <span>{count(run.repairs, "repair")}</span>}
         {Boolean(run.costUsd) && <span>{cost(run.costUsd)}</span>}
       </p>

@@ -4,12 +4,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { agentSettingsQuery } from "../api/queries";
 import type { Run } from "../api/types";
+import { ModelField, RuntimeField } from "../models/AgentFields";
+import { NATIVE } from "../models/runtimes";
 import { linesOf } from "../text/format";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { Field, Select, Textarea } from "../ui/Field";
+import { Field, Textarea } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
-import { postCommand, useRunCommand } from "./commands";
+import { isInPlace, postCommand, useRunCommand } from "./commands";
 
 interface RunDialogProps {
   run: Run;
@@ -17,10 +19,9 @@ interface RunDialogProps {
 }
 
 export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
-  const offered = useQuery(agentSettingsQuery).data?.models ?? [];
-  const current = run.model ?? "";
-  const names = new Set([current, ...offered.map(({ name }) => name)]);
-  const models = [...names].map((name) => ({ value: name, label: name || "None" }));
+  const offered = useQuery(agentSettingsQuery).data;
+  const [runtime, setRuntime] = useState(run.runtime);
+  const current = runtime === run.runtime ? (run.model ?? "") : "";
   const [model, setModel] = useState(current);
   const [install, setInstall] = useState("");
   const [checks, setChecks] = useState("");
@@ -28,12 +29,18 @@ export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
     mutationFn: () =>
       postCommand(run.runId, {
         type: "resume",
-        model: model === current ? null : model,
+        runtime: runtime === run.runtime ? null : runtime,
+        model: model === current ? null : model || null,
         gate: { install: linesOf(install), checks: linesOf(checks) },
       }),
     onSuccess: onClose,
     meta: { showsError: true },
   });
+
+  function chooseRuntime(chosen: string): void {
+    setRuntime(chosen);
+    setModel(chosen === run.runtime ? (run.model ?? "") : "");
+  }
 
   const footer = (
     <>
@@ -47,12 +54,20 @@ export function ResumeDialog({ run, onClose }: RunDialogProps): ReactNode {
   return (
     <Dialog title="Resume the run" footer={footer} onClose={onClose}>
       <div className="space-y-4">
-        <Field label="Model">
-          <Select value={model} options={models} onChange={setModel} />
-        </Field>
-        <Field label="Install" hint={hint}>
-          <Textarea className="font-mono" value={install} onChange={(event) => setInstall(event.target.value)} />
-        </Field>
+        <RuntimeField value={runtime} runtimes={offered?.runtimes ?? []} onChange={chooseRuntime} />
+        <ModelField
+          key={runtime}
+          value={model}
+          models={offered?.models ?? []}
+          unset={current ? undefined : "Automatic"}
+          canDefer={runtime !== NATIVE}
+          onChange={setModel}
+        />
+        {!isInPlace(run) && (
+          <Field label="Install" hint={hint}>
+            <Textarea className="font-mono" value={install} onChange={(event) => setInstall(event.target.value)} />
+          </Field>
+        )}
         <Field label="Checks" hint={hint}>
           <Textarea className="font-mono" value={checks} onChange={(event) => setChecks(event.target.value)} />
         </Field>
@@ -76,6 +91,8 @@ export function CancelDialog({ run, onClose }: RunDialogProps): ReactNode {
       </Button>
     </>
   );
-  const description = "It cannot be resumed. The work so far is kept, and you can take it as a branch.";
+  const description = isInPlace(run)
+    ? "It cannot be resumed. The work so far stays in your folder."
+    : "It cannot be resumed. The work so far is kept, and you can take it as a branch.";
   return <Dialog title="Cancel this run?" description={description} size="sm" footer={footer} onClose={onClose} />;
 }

@@ -1,4 +1,4 @@
-// A run: its stages and its agent's transcript, with its changes and proof beside them.
+// A run: its stages, its workflow and its agent's transcript, with its changes and proof beside them.
 
 import { CircleDot, CircleSlash, Download, GitBranch, ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -25,12 +25,14 @@ import { runState } from "../text/states";
 import { StateBadge } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
 import { toastError } from "../ui/toast";
-import { hasEnded, postCommand, useBranching } from "./commands";
+import { WorkflowPanel } from "../workflow/WorkflowPanel";
+import { causeOf } from "./briefs";
+import { hasEnded, isInPlace, postCommand, useBranching } from "./commands";
 import { LiveGate } from "./LiveGate";
 import { stepOf } from "./progress";
 import { RunCard } from "./RunCard";
 import { CancelDialog } from "./RunDialogs";
-import { isHandedIn, SourceText } from "./SourceText";
+import { hasHadAgent, isHandedIn, SourceText } from "./SourceText";
 import { Stages } from "./Stages";
 import { type RunFeed, useRunFeed } from "./useRunFeed";
 import { isAsking } from "./waits";
@@ -51,7 +53,9 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
   const options: RowOptions = {
     workspace: agent?.workspace,
     openCall: isAsking(run) ? agent?.request?.call : undefined,
-    isBrief: (text) => ![run.task, ...progress.words].some((words) => text.startsWith(words)),
+    // The session of a run in place also holds what the person has said outside the run.
+    isBrief: (text) =>
+      isInPlace(run) ? causeOf(text) !== null : ![run.task, ...progress.words].some((words) => text.startsWith(words)),
   };
 
   const sides = [
@@ -80,8 +84,11 @@ function OpenRun({ run, progress, activity }: Pick<RunFeed, "progress" | "activi
             <Stages run={run} progress={progress} />
           </div>
         </div>
+        {run.workflow && (
+          <WorkflowPanel run={run} outline={run.workflow} notes={progress.notes} startsOpen={layout.isWide} />
+        )}
         <TranscriptView feed={feed} options={options}>
-          {isHandedIn(run) && run.steps === 0 && (
+          {isHandedIn(run) && !hasHadAgent(run) && (
             <Notice className="my-2">
               This change <SourceText source={run.source} />. An agent joins only if it needs repair.
             </Notice>
@@ -108,19 +115,20 @@ function recipientOf(run: Run, layout: Layout): Recipient {
 function RunMenu({ run, layout }: { run: Run; layout: Layout }): ReactNode {
   const [isCancelling, setCancelling] = useState(false);
   const branching = useBranching(run.runId);
+  const branch: Command = {
+    id: "branch",
+    label: "Take as a branch",
+    icon: GitBranch,
+    isDisabled: !run.candidate,
+    run: () => branching.mutate(),
+  };
   const commands: Command[] = [
-    {
-      id: "branch",
-      label: "Take as a branch",
-      icon: GitBranch,
-      isDisabled: !run.candidate,
-      run: () => branching.mutate(),
-    },
+    ...(isInPlace(run) ? [] : [branch]),
     {
       id: "export",
       label: "Export the transcript",
       icon: Download,
-      isDisabled: run.steps === 0,
+      isDisabled: !hasHadAgent(run),
       run: () => exportSession(run.sessionId, "md").catch(toastError),
     },
     {

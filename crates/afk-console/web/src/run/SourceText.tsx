@@ -2,11 +2,17 @@
 
 import type { ReactNode } from "react";
 import type { Run } from "../api/types";
+import { NATIVE } from "../models/runtimes";
 import { RunLink } from "./RunLink";
 
 /** The run began with work that was already done. */
 export function isHandedIn({ source }: Run): boolean {
   return source.kind !== "task" && source.kind !== "issue";
+}
+
+/** Another runtime's steps are counted only if it reports them. */
+export function hasHadAgent(run: Run): boolean {
+  return run.steps > 0 || (run.runtime !== NATIVE && (!isHandedIn(run) || run.repairs > 0));
 }
 
 /** A phrase that follows "This change". */

@@ -5,20 +5,21 @@ import { Circle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "../api/types";
 import { capitalised } from "../text/format";
-import { runState, type State } from "../text/states";
+import { DONE, runState } from "../text/states";
 import { StateIcon } from "../ui/Badge";
-import { type Progress, STEPS, stepOf } from "./progress";
-
-const DONE: State = { kind: "done", label: "Done" };
+import { isInPlace } from "./commands";
+import { type Progress, STEPS, type Step, stepOf } from "./progress";
 
 export function Stages({ run, progress }: { run: Run; progress: Progress }): ReactNode {
-  const reached = STEPS.indexOf(stepOf(run.state) ?? progress.step);
+  const steps = STEPS.filter((step) => applies(step, run));
+  const entered = STEPS.indexOf(stepOf(run.state) ?? progress.step);
+  const reached = steps.findLastIndex((step) => STEPS.indexOf(step) <= entered);
   const state = runState(run);
   const isPaused = state.kind !== "working" && state.kind !== "done";
   return (
     <div className="@container">
       <ol aria-label="Stages" className="flex items-center gap-2 whitespace-nowrap text-xs">
-        {STEPS.map((step, index) => (
+        {steps.map((step, index) => (
           <li
             key={step}
             aria-current={index === reached ? "step" : undefined}
@@ -35,7 +36,7 @@ export function Stages({ run, progress }: { run: Run; progress: Progress }): Rea
               <StateIcon state={index < reached ? DONE : state} />
             )}
             <span className={index === reached ? "font-medium" : "@max-lg:sr-only text-faint"}>
-              {step === "shipped" && run.state === "proven" ? "On a branch" : capitalised(step)}
+              {labelOf(step, run)}
             </span>
             {index === reached && isPaused && <span className="@lg:hidden text-faint">{state.label}</span>}
           </li>
@@ -43,4 +44,15 @@ export function Stages({ run, progress }: { run: Run; progress: Progress }): Rea
       </ol>
     </div>
   );
+}
+
+function applies(step: Step, run: Run): boolean {
+  if (!isInPlace(run)) return true;
+  if (step === "prove") return run.state !== "completed" || run.checks.length > 0;
+  return step !== "workstation" && step !== "land";
+}
+
+function labelOf(step: Step, run: Run): string {
+  if (step === "shipped" && isInPlace(run)) return "Completed";
+  return step === "shipped" && run.state === "proven" ? "On a branch" : capitalised(step);
 }

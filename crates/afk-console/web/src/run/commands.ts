@@ -11,7 +11,12 @@ import { toast, toastError } from "../ui/toast";
 export const RESUME: RunCommand = { type: "resume", model: null, gate: { install: [], checks: [] } };
 
 export function hasEnded(run: Run): boolean {
-  return ["shipped", "proven", "failed", "cancelled"].includes(run.state);
+  return ["shipped", "proven", "completed", "failed", "cancelled"].includes(run.state);
+}
+
+/** It works in the project's own folder, and commits nothing. */
+export function isInPlace(run: Run): boolean {
+  return run.sessionKey !== null;
 }
 
 export function canResume(run: Run): boolean {

@@ -10,10 +10,10 @@ import { ErrorNotice } from "../ui/Notice";
 import { Loading } from "../ui/Spinner";
 import { Fields } from "./menus/Parts";
 
-export function useDiagnostics({ id, model }: Session): UseQueryResult<Schemas["Diagnostics"]> {
+export function useDiagnostics({ id, runtime, model }: Session): UseQueryResult<Schemas["Diagnostics"]> {
   return useQuery({
     // The window's size depends on the model.
-    queryKey: ["diagnostics", id, model],
+    queryKey: ["diagnostics", id, runtime, model],
     queryFn: () => unwrap(api.GET("/sessions/{id}/diagnostics", { params: { path: { id } } })),
     staleTime: 0,
   });

@@ -6,7 +6,8 @@ import { type ReactNode, useState } from "react";
 import { api, unwrap } from "../api/client";
 import { agentSettingsQuery, providersQuery } from "../api/queries";
 import type { AgentDefaults, Provider } from "../api/types";
-import { EffortField, ModeField, ModelField } from "../models/AgentFields";
+import { EffortField, ModeField, ModelField, RuntimeField } from "../models/AgentFields";
+import { NATIVE } from "../models/runtimes";
 import { useForm } from "../state/form";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -88,7 +89,7 @@ function standing({ isReady, needsKey, keySource, urlSource, baseUrl }: Provider
 
 function DefaultsForm({ saved }: { saved: AgentDefaults }): ReactNode {
   const form = useForm({
-    initial: { model: saved.model ?? "", effort: saved.effort ?? null, mode: saved.mode },
+    initial: { runtime: saved.runtime, model: saved.model ?? "", effort: saved.effort ?? null, mode: saved.mode },
     submit: async (values) => {
       await unwrap(api.PUT("/settings/agent", { body: { ...values, model: values.model || null } }));
       await settingsChanged();
@@ -99,15 +100,21 @@ function DefaultsForm({ saved }: { saved: AgentDefaults }): ReactNode {
   return (
     <SavedForm form={form} extra={<p className="text-faint text-xs">A project's own settings come first.</p>}>
       <div className={TWO_COLUMNS}>
+        <RuntimeField
+          value={values.runtime}
+          runtimes={saved.runtimes}
+          onChange={(runtime) => set({ runtime, model: runtime === saved.runtime ? (saved.model ?? "") : "" })}
+        />
         <ModelField
+          key={values.runtime}
           value={values.model}
           models={saved.models}
-          unset="From the first provider with a key"
+          unset={values.runtime === NATIVE ? "From the first provider with a key" : "The runtime chooses"}
           onChange={(model) => set({ model })}
         />
         <EffortField value={values.effort} onChange={(effort) => set({ effort })} />
+        <ModeField value={values.mode} modes={saved.modes} onChange={(mode) => set({ mode })} />
       </div>
-      <ModeField value={values.mode} modes={saved.modes} onChange={(mode) => set({ mode })} />
     </SavedForm>
   );
 }

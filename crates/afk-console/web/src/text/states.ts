@@ -11,6 +11,8 @@ export interface State {
   label: string;
 }
 
+export const DONE: State = { kind: "done", label: "Done" };
+
 const SESSION_STATES: Record<Session["state"], State> = {
   idle: { kind: "idle", label: "Idle" },
   working: { kind: "working", label: "Working" },
@@ -29,6 +31,7 @@ const RUN_STATES: Record<Run["state"], State> = {
   land: { kind: "working", label: "Landing" },
   shipped: { kind: "done", label: "Shipped" },
   proven: { kind: "done", label: "Proven" },
+  completed: { kind: "done", label: "Completed" },
   waiting_for_you: { kind: "waiting", label: "Needs an answer" },
   parked: { kind: "waiting", label: "Parked" },
   waiting_for_quota: { kind: "waiting", label: "Waiting for quota" },

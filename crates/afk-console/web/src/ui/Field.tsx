@@ -55,6 +55,8 @@ export interface Option<T extends string> {
   label: string;
   /** The heading to list it under. */
   group?: string;
+  disabled?: boolean;
+  title?: string;
 }
 
 interface SelectProps<T extends string> extends Omit<ComponentProps<"select">, "value" | "onChange"> {
@@ -85,8 +87,8 @@ export function Select<T extends string>(props: SelectProps<T>): ReactNode {
 
 function OptionGroup({ group, options }: { group?: string; options: readonly Option<string>[] }): ReactNode {
   const within = options.filter((option) => option.group === group);
-  const items = within.map(({ value, label }) => (
-    <option key={value} value={value}>
+  const items = within.map(({ value, label, disabled, title }) => (
+    <option key={value} {...{ value, disabled, title }}>
       {label}
     </option>
   ));

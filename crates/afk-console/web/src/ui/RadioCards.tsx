@@ -11,9 +11,9 @@ export function RadioCards<T extends string>(props: RadioCardsProps<T>): ReactNo
   return (
     <RadioGroup
       {...props}
-      className="grid auto-cols-fr grid-flow-col gap-3"
+      className="grid gap-2 sm:auto-cols-fr sm:grid-flow-col sm:gap-3"
       optionClassName={clsx(
-        "group rounded-xl border bg-raised p-3 outline-offset-1 not-has-checked:hover:border-line-strong",
+        "group rounded-xl border bg-raised px-3 py-2 sm:py-3 outline-offset-1 not-has-checked:hover:border-line-strong",
         "has-checked:border-accent-ink/60 has-checked:bg-accent-soft",
         "has-disabled:border-dashed has-disabled:bg-transparent has-disabled:text-faint",
       )}
@@ -24,7 +24,7 @@ export function RadioCards<T extends string>(props: RadioCardsProps<T>): ReactNo
             <option.icon className="text-faint group-has-checked:text-accent-ink" />
             {option.label}
           </span>
-          <span className="mt-1 block text-faint text-xs">{option.detail}</span>
+          <span className="block text-faint text-xs max-sm:pl-6 sm:mt-1">{option.detail}</span>
         </>
       )}
     </RadioGroup>

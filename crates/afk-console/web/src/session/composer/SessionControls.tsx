@@ -1,11 +1,12 @@
-// The composer's settings and gauges: mode, model, effort, context and cost.
+// The composer's settings and gauges: mode, effort, runtime, model, context and cost.
 
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { Bot, ClipboardList, Gauge, Shield, ShieldOff } from "lucide-react";
+import { Bot, ClipboardList, Cpu, Gauge, Shield, ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { agentSettingsQuery } from "../../api/queries";
 import type { Session } from "../../api/types";
+import { NATIVE, OWN_MODEL } from "../../models/runtimes";
 import { capitalised, cost, tokens } from "../../text/format";
 import { EFFORT_LABELS, MODE_LABELS } from "../../text/states";
 import { Button } from "../../ui/Button";
@@ -26,7 +27,7 @@ interface ControlsProps {
 }
 
 export function SessionControls({ session, steering }: ControlsProps): ReactNode {
-  const { mode, model, effort } = session;
+  const { mode, runtime, model, effort } = session;
   const modes = useQuery(agentSettingsQuery).data?.modes ?? [];
   const modeButton = (
     <Button
@@ -72,11 +73,21 @@ export function SessionControls({ session, steering }: ControlsProps): ReactNode
       </Menu>
       <Button
         {...CONTROL}
+        icon={Cpu}
+        aria-label={`Runtime: ${runtime}`}
+        title="Runtime"
+        className={clsx("px-2!", runtime !== NATIVE && "shrink! min-w-0")}
+        onClick={() => steering.act(slash("runtime"))}
+      >
+        {runtime !== NATIVE && <span className="truncate">{runtime}</span>}
+      </Button>
+      <Button
+        {...CONTROL}
         aria-label={`Model: ${model ?? "none"}`}
         className="shrink! min-w-0 px-2!"
         onClick={() => steering.act(slash("model"))}
       >
-        <span className="truncate">{model?.split("/").at(-1) ?? "Model"}</span>
+        <span className="truncate">{model && model !== OWN_MODEL ? model.split("/").at(-1) : "Model"}</span>
       </Button>
       <Usage session={session} steering={steering} />
     </>
@@ -87,7 +98,7 @@ function Usage({ session, steering }: ControlsProps): ReactNode {
   const size = useDiagnostics(session).data?.contextWindow;
   const percent = size ? Math.min(100, Math.round((100 * session.contextTokens) / size)) : null;
   const used = percent === null ? tokens(session.contextTokens) : `${percent}%`;
-  const label = `Context used: ${used}. Cost: ${cost(session.spend.costUsd)}`;
+  const label = `Context used, and cost: ${used} ${cost(session.spend.costUsd)}`;
   return (
     <Button
       {...CONTROL}
@@ -109,7 +120,7 @@ function Usage({ session, steering }: ControlsProps): ReactNode {
           />
         </svg>
       )}
-      <span className="max-md:hidden">{used}</span>
+      <span className="max-md:hidden">{used}</span>{" "}
       {session.spend.costUsd != null && <span className="md:ml-1">{cost(session.spend.costUsd)}</span>}
     </Button>
   );

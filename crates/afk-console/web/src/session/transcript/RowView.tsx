@@ -8,6 +8,7 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
   RotateCw,
+  ScrollText,
   Sparkle,
   Terminal,
   TriangleAlert,
@@ -17,17 +18,22 @@ import { memo, type ReactNode } from "react";
 import { Fold } from "../../content/Fold";
 import { Markdown } from "../../content/Markdown";
 import { Output } from "../../content/Output";
-import { briefTitle } from "../../run/briefs";
+import { briefTitle, causeOf } from "../../run/briefs";
 import { InlineRun } from "../../run/InlineRun";
 import { duration, sentence } from "../../text/format";
 import { Ticked } from "../../ui/Ticked";
+import { AttachmentList } from "../attachments";
 import { CallView } from "./CallView";
 import type { Feed } from "./Feed";
 import { MessageView } from "./MessageView";
 import type { MessageRow, NoticeRow, RetryRow, Row } from "./rows";
+import { StageHeading } from "./StageHeading";
 
 export const PROSE = "py-2 text-prose";
 const DETAIL = "wrap-anywhere whitespace-pre-wrap border-l-2 pl-3 text-muted text-sm";
+
+/** In characters. */
+const LONG_PROMPT = 400;
 
 const NOTICES = {
   quiet: { Icon: Info, className: "text-faint" },
@@ -62,6 +68,13 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
         return <Aside id={id} icon={Wrench} title={briefTitle(row.message.text)} text={row.message.text} />;
       }
       return <MessageView id={id} row={row} onRewind={options.onRewind} />;
+    case "stage":
+      return (
+        <>
+          <StageHeading row={row} />
+          {row.prompt && <Prompt id={id} row={row.prompt} options={options} />}
+        </>
+      );
     case "prose":
       return (
         <div className={PROSE}>
@@ -87,6 +100,19 @@ export const RowView = memo(function RowView({ id, row, options, isRunning, live
       return <NoticeView row={row} />;
   }
 });
+
+function Prompt({ id, row, options }: { id: string; row: MessageRow; options: RowOptions }): ReactNode {
+  const { text, attachments = [] } = row.message;
+  if (text.length <= LONG_PROMPT && !options.isBrief?.(text)) {
+    return <MessageView id={id} row={row} onRewind={options.onRewind} />;
+  }
+  return (
+    <>
+      <Aside id={id} icon={ScrollText} title={causeOf(text) ?? "The prompt for this stage"} text={text} />
+      <AttachmentList attachments={attachments} />
+    </>
+  );
+}
 
 interface AsideProps {
   id: string;

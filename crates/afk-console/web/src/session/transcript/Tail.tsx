@@ -5,6 +5,7 @@ import type { Session } from "../../api/types";
 import { Nodes } from "../../content/Markdown";
 import { LiveOutput } from "../../content/Output";
 import type { Chore } from "../../content/protocol";
+import { engineName } from "../../models/runtimes";
 import { useStore } from "../../state/store";
 import { useNow } from "../../state/time";
 import { duration } from "../../text/format";
@@ -48,7 +49,7 @@ function awaited(session: Session, { chore, running }: Transcript, draft: Draft)
   if (chore) return choreLabel(chore);
   if (running[0]) return running[0].row.call.name === "bash" ? "Waiting for the command" : "Waiting for the tool";
   if (draft.text.source) return "Writing";
-  return draft.reasoning ? "Thinking" : `Waiting for ${session.model ?? "the model"}`;
+  return draft.reasoning ? "Thinking" : `Waiting for ${engineName(session) ?? "the model"}`;
 }
 
 function choreLabel(chore: Chore): string | null {

@@ -10,8 +10,8 @@ const result = (id, output) => ({ type: "tool_result", call: id, output, isError
 const retry = (error) => ({ type: "retry", attempt: 1, of: 8, delayMs: 500, error });
 const numbered = (events) => events.map((event, index) => ({ ...event, session: "s", seq: index + 1 }));
 const slots = (transcript) => Array.from({ length: transcript.length }, (_, index) => transcript.at(index));
-/** Retries keep the key of whichever was loaded first. */
-const comparable = (slot) => (slot.row.kind === "retry" ? slot.row : slot);
+/** Joined rows keep the key of whichever was loaded first. */
+const comparable = (slot) => (["retry", "stage"].includes(slot.row.kind) ? slot.row : slot);
 
 function folded(events) {
   const transcript = new Transcript();
@@ -35,6 +35,7 @@ test("any split gives the same transcript", () => {
       () => ({ type: "turn_ended", end: { state: "stopped" } }),
       () => retry(`error ${dice.below(1000)}`),
       () => ({ type: "snapshotted" }),
+      () => ({ type: "stage_began", label: "Review", role: "reviewer" }),
     ];
     const events = numbered(Array.from({ length: dice.below(60) }, () => dice.pick(makers)()));
 
@@ -62,6 +63,12 @@ test("retries in a row are one row, with their count and the latest", () => {
     { kind: "prose" },
     { kind: "retry", count: 1, latest: { error: "d" } },
   ]);
+});
+
+test("a call goes on running while later replies come, even empty ones", () => {
+  const transcript = folded(numbered([reply(call("a")), reply(), reply(call("b")), result("b", "done")]));
+  expect(transcript.running.map((slot) => slot.row.call.id)).toEqual(["a"]);
+  expect(transcript.length).toBe(2);
 });
 
 test("a call runs until it has a result or is denied", () => {

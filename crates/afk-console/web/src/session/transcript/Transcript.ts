@@ -20,7 +20,7 @@ export class Transcript {
   /** Outcomes of calls that are on a page not yet loaded. */
   private strays: Outcome[] = [];
 
-  /** The calls of this turn's last reply that have no outcome yet. */
+  /** This turn's calls that have no outcome yet. Another runtime may reply again before they have. */
   running: readonly Slot<CallRow>[] = [];
   chore: Chore | null = null;
   /** The last turn ended early, and can be continued. */
@@ -71,6 +71,8 @@ export class Transcript {
         this.settle(event);
         break;
       case "reply":
+        this.isCutShort = false;
+        break;
       case "user_message":
       case "rewound":
       case "forked":
@@ -108,7 +110,7 @@ export class Transcript {
     const slot = { key, row };
     this.newer.push(slot);
     this.calls.set(row.call.id, slot);
-    this.running = [...this.running, slot];
+    this.running = [...this.running.filter((earlier) => earlier.row.call.id !== row.call.id), slot];
   }
 
   private settle(outcome: Outcome): void {

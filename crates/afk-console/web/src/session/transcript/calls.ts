@@ -9,6 +9,7 @@ import {
   ListChecks,
   type LucideIcon,
   Search,
+  Signpost,
   Terminal,
   Wrench,
 } from "lucide-react";
@@ -30,9 +31,10 @@ const TOOLS = new Map<string, Omit<CallSummary, "subject">>([
   ["grep", { icon: Search, verb: "Search" }],
   ["workspace_diff", { icon: FileDiff, verb: "Review the changes" }],
   ["task_list", { icon: ListChecks, verb: "Update the tasks" }],
+  ["choose_route", { icon: Signpost, verb: "Choose the route" }],
 ]);
 /** The arguments that say most about a call, best first. */
-const TELLING = ["command", "pattern", "path", "file_path", "id"];
+const TELLING = ["command", "pattern", "path", "file_path", "filePath", "url", "query", "route", "id", "description"];
 
 export function summarise(call: ToolCall, workspace?: string | null): CallSummary {
   const given = argumentsOf(call);

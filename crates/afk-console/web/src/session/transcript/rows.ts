@@ -32,7 +32,16 @@ export interface MessageRow {
   readonly before: { session: string; seq: number } | null;
 }
 
+export interface StageRow {
+  readonly kind: "stage";
+  readonly label: string;
+  readonly role: string;
+  /** The message that the workflow began it with. */
+  readonly prompt: MessageRow | null;
+}
+
 export type Row =
+  | StageRow
   | CallRow
   | NoticeRow
   | RetryRow
@@ -80,6 +89,8 @@ export function rowsOf(event: TranscriptEvent): Row[] {
       const failure = event.exit ? describeExit(event.exit) : null;
       return [{ kind: "shell", command: event.command, output: event.output, failure }];
     }
+    case "stage_began":
+      return [{ kind: "stage", label: event.label, role: event.role, prompt: null }];
     case "shipping":
       return [{ kind: "shipping", run: event.run }];
     case "compacted":
@@ -111,6 +122,7 @@ export function rowsOf(event: TranscriptEvent): Row[] {
 
 /** The one row that two neighbours make, if they make one. */
 export function joined(earlier: Row | undefined, later: Row | undefined): Row | null {
+  if (earlier?.kind === "stage" && !earlier.prompt && later?.kind === "message") return { ...earlier, prompt: later };
   if (earlier?.kind !== "retry" || later?.kind !== "retry") return null;
   return { ...later, count: earlier.count + later.count };
 }
@@ -145,7 +157,10 @@ function endRows(end: TurnEnd): Row[] {
     case "stopped":
       return notice("quiet", "Stopped. The work so far is kept.");
     case "limit_reached":
-      return notice("caution", `Paused: the agent reached its limit on ${end.limit}.`);
+      return notice(
+        "caution",
+        `Paused: the agent reached its limit on ${end.limit === "turn" ? "the time for one turn" : end.limit}.`,
+      );
     case "waiting_for_quota":
       return notice("caution", `The quota is spent: ${end.error}`);
     case "failed":
