@@ -49,3 +49,12 @@ pub(super) fn end_leftovers() {
         racers_processes().map(|id| signal(id, Signal::KILL)).count() == 0
     });
 }
+
+/// Of afk's own processes and its sandbox, without the runtime that it drives.
+pub(super) fn of_afk() -> f64 {
+    let name = |id: &u32| fs::read_to_string(format!("/proc/{id}/comm")).unwrap_or_default();
+    racers_processes()
+        .filter(|id| ["afk", "bwrap", "keeper", "warden"].contains(&name(id).trim()))
+        .map(of)
+        .sum()
+}

@@ -1,5 +1,6 @@
 //! Speed as ratios from one run. The method is in `docs/performance.md`.
 
+mod driving;
 mod hub;
 mod line;
 mod memory;
@@ -39,6 +40,7 @@ enum Part {
     Scale,
     Line,
     Hub,
+    Runtimes,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -60,6 +62,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if is_due(Part::Line) {
         line::run(afk, runs);
+    }
+    if is_due(Part::Runtimes) {
+        driving::run(&racers, afk, modules, runs)?;
     }
     if is_due(Part::Hub) {
         hub::run(afk, modules, runs)?;

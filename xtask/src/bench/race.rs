@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::racers::{Racer, Way};
 use super::{median, memory, millis};
 
-const STEPS: usize = 50;
+pub(super) const STEPS: usize = 50;
 const LONG_STEPS: usize = 500;
 const FLOOD: &str = "head -c 200000000 /dev/zero | tr '\\0' x | fold -w 100";
 
@@ -29,11 +29,13 @@ pub(super) struct Figures {
     pub extra_requests: usize,
 }
 
-struct Played {
+pub(super) struct Played {
+    /// From the start of the process to its end.
+    pub whole_ms: f64,
     started: Instant,
     turns: Vec<Arc<Request>>,
     extra_requests: usize,
-    peak_mb: f64,
+    pub peak_mb: f64,
 }
 
 impl Played {
@@ -43,14 +45,17 @@ impl Played {
     }
 }
 
-struct Track<'a> {
-    racer: &'a Racer,
-    world: World,
-    modules: &'a Path,
+/// Gives the megabytes in use.
+type Gauge = fn() -> f64;
+
+pub(super) struct Track<'a> {
+    pub racer: &'a Racer,
+    pub world: World,
+    pub modules: &'a Path,
 }
 
 impl Track<'_> {
-    fn play(&self, steps: Vec<Step>, watch_memory: bool) -> Result<Played> {
+    fn play(&self, steps: Vec<Step>, gauge: Option<Gauge>) -> Result<Played> {
         let (world, expected) = (&self.world, steps.len() + 1);
         let earlier = world.model.requests().len();
         world.model.script(steps.into_iter().chain([Step::say("Done.")]));
@@ -60,11 +65,13 @@ impl Track<'_> {
 
         let started = Instant::now();
         let (mut child, mut peak_mb) = (command.spawn()?, 0.0);
-        while watch_memory && child.try_wait()?.is_none() {
-            peak_mb = memory::in_use().max(peak_mb);
+        while let Some(gauge) = gauge
+            && child.try_wait()?.is_none()
+        {
+            peak_mb = gauge().max(peak_mb);
             std::thread::sleep(Duration::from_millis(5));
         }
-        let status = child.wait()?;
+        let (status, whole_ms) = (child.wait()?, millis(started.elapsed()));
         memory::end_leftovers();
 
         let (turns, extra): (Vec<_>, Vec<_>) =
@@ -75,15 +82,13 @@ impl Track<'_> {
             self.racer.name,
             world.read("../output.log")
         );
-        Ok(Played { started, turns, extra_requests: extra.len(), peak_mb })
+        Ok(Played { whole_ms, started, turns, extra_requests: extra.len(), peak_mb })
     }
 
-    fn echo(&self, steps: usize, watch_memory: bool) -> Result<Played> {
+    pub(super) fn echo(&self, steps: usize, gauge: Option<Gauge>) -> Result<Played> {
         self.world.write("steps.txt", "");
-        let played = self.play(
-            (0..steps).map(|step| Step::bash(&format!("echo {step} >> steps.txt"))).collect(),
-            watch_memory,
-        )?;
+        let played = self
+            .play((0..steps).map(|step| Step::bash(&format!("echo {step} >> steps.txt"))).collect(), gauge)?;
         let expected: String = (0..steps).map(|step| format!("{step}\n")).collect();
         ensure!(self.world.read("steps.txt") == expected, "{} did not run each step once", self.racer.name);
         Ok(played)
@@ -93,18 +98,22 @@ impl Track<'_> {
         let repeat =
             |play: &dyn Fn() -> Result<Played>| (0..runs).map(|_| play()).collect::<Result<Vec<_>>>();
         // The first start in a new home makes databases and caches.
-        self.play(Vec::new(), false)?;
-        let replies = repeat(&|| self.play(Vec::new(), false))?;
-        let timed = repeat(&|| self.echo(STEPS, false))?;
+        self.play(Vec::new(), None)?;
+        let replies = repeat(&|| self.play(Vec::new(), None))?;
+        let timed = repeat(&|| self.echo(STEPS, None))?;
         // Sampling memory slows a racer down, so it has runs of its own.
-        let watched = repeat(&|| self.echo(STEPS, true))?;
+        let watched = repeat(&|| self.echo(STEPS, Some(memory::in_use)))?;
         let is_afk = self.racer.package.is_none();
-        let flooded = if is_afk { repeat(&|| self.play(vec![Step::bash(FLOOD)], true))? } else { Vec::new() };
+        let flooded = if is_afk {
+            repeat(&|| self.play(vec![Step::bash(FLOOD)], Some(memory::in_use)))?
+        } else {
+            Vec::new()
+        };
         // A peer's long session takes up to a minute, which averages out noise by itself. afk's takes a second.
         let long = if is_afk {
-            repeat(&|| self.echo(LONG_STEPS, false))?
+            repeat(&|| self.echo(LONG_STEPS, None))?
         } else {
-            vec![self.echo(LONG_STEPS, false)?]
+            vec![self.echo(LONG_STEPS, None)?]
         };
 
         Ok(Figures {

@@ -1,14 +1,13 @@
 //! How each agent program is started against the scripted model.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use afk_testkit::{DUMMY_KEY, World};
+use afk_testkit::{DUMMY_KEY, Peer, World};
 use serde_json::json;
 
 const PROMPT: &str = "Run the steps.";
 pub(super) const AFK_PROMPT: &str = " mode · ";
-const NPM_ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
 
 pub(super) struct Racer {
     pub name: &'static str,
@@ -47,16 +46,11 @@ pub(super) const ALL: [Racer; 6] = [
         command: |world, _, way| afk(world, way, "default"),
         prompt: AFK_PROMPT,
     },
-    Racer {
-        name: "claude",
-        package: Some("@anthropic-ai/claude-code@2.1.358"),
-        command: claude,
-        prompt: "❯",
-    },
-    Racer { name: "codex", package: Some("@openai/codex@0.177.4"), command: codex, prompt: "›" },
+    Racer { name: "claude", package: Some(Peer::CLAUDE.package), command: claude, prompt: "❯" },
+    Racer { name: "codex", package: Some(Peer::CODEX.package), command: codex, prompt: "›" },
     Racer {
         name: "opencode",
-        package: Some("opencode-ai@1.19.5"),
+        package: Some(Peer::OPENCODE.package),
         command: opencode,
         prompt: "Ask anything",
     },
@@ -76,8 +70,7 @@ fn afk(world: &World, way: Way, mode: &str) -> Command {
 }
 
 fn claude(world: &World, modules: &Path, way: Way) -> Command {
-    let mut command =
-        world.command(modules.join(format!("@anthropic-ai/claude-code-linux-{NPM_ARCH}/claude")));
+    let mut command = world.command(Peer::CLAUDE.program(modules));
     command.env("ANTHROPIC_API_KEY", DUMMY_KEY).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     // It refuses its bypass mode to root.
     command
@@ -94,8 +87,6 @@ fn claude(world: &World, modules: &Path, way: Way) -> Command {
 }
 
 pub(super) fn codex(world: &World, modules: &Path, way: Way) -> Command {
-    let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
-    let binary: PathBuf = modules.join(format!("@openai/codex-linux-{NPM_ARCH}/vendor/{target}/bin/codex"));
     let provider = format!(
         "{{name='own', base_url='{}/v1', env_key='OPENAI_API_KEY', wire_api='responses'}}",
         world.model.url()
@@ -109,7 +100,7 @@ pub(super) fn codex(world: &World, modules: &Path, way: Way) -> Command {
     ];
     let settings = off.map(|name| format!("{name}=false")).into_iter();
 
-    let mut command = world.command(binary);
+    let mut command = world.command(Peer::CODEX.program(modules));
     world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = \"trusted\"\n", world.repo));
     match way {
         Way::Server => command.arg("app-server"),
@@ -139,7 +130,7 @@ fn opencode(world: &World, modules: &Path, way: Way) -> Command {
         json!({"provider": {"own": provider}, "enabled_providers": ["own"], "model": "own/scripted"});
     world.write("../.config/opencode/opencode.json", settings.to_string());
 
-    let mut command = world.command(modules.join(format!("opencode-linux-{NPM_ARCH}/bin/opencode")));
+    let mut command = world.command(Peer::OPENCODE.program(modules));
     command.envs(
         ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"].map(|what| (format!("OPENCODE_DISABLE_{what}"), "1")),
     );
