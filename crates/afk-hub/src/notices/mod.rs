@@ -149,7 +149,12 @@ impl Hub {
             return Ok(None);
         }
         let (mut done, mut waits) = (HashSet::new(), Vec::new());
-        for matter in self.matters(&preferences).await? {
+        let mut matters = self.matters(&preferences).await?;
+        // What was seen is noted first, since a delivery can take long and a restart forgets who was looking.
+        matters.sort_by_cached_key(|matter| {
+            !matches!(matter.verdict(Timestamp::now(), looked_at_until), Verdict::Seen)
+        });
+        for matter in matters {
             for channel in &channels {
                 let name = format!("notice/{}/{}", channel.name(), matter.notice.tag);
                 if memory.done.contains(&name) || self.store.receipt(&name).await?.is_some() {
