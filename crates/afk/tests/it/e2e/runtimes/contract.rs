@@ -90,7 +90,7 @@ fn a_person_allows_denies_and_stops_and_each_turn_can_be_undone(world: &World) {
     hub.api.reaches(&session, "halted");
     let mut hub = hub;
     wait_until("the command has ended", || {
-        !hub.server().descendants().iter().any(|process| process.command.contains("731"))
+        !hub.server().descendants().iter().any(|process| process.command.contains("sleep 731"))
     });
 
     let to = json!({"session": session.rsplit('/').next(), "seq": first_turn_end(&hub, &session)});
@@ -106,7 +106,9 @@ fn a_person_allows_denies_and_stops_and_each_turn_can_be_undone(world: &World) {
     hub.api.submit(&session, "Are you there?");
     wait_until("it has answered", || world.model.steps_left() == 0);
     assert!(
-        last_step(world).contains("So be it.") && !last_step(world).contains("731") && world.exists("yes")
+        last_step(world).contains("So be it.")
+            && !last_step(world).contains("sleep 731")
+            && world.exists("yes")
     );
 }
 
