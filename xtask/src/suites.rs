@@ -9,6 +9,8 @@ use crate::cargo::{cargo, run, target};
 use crate::tools;
 
 const BACKENDS: &[&str] = if cfg!(target_os = "linux") { &["bwrap", "landlock"] } else { &["sandbox-exec"] };
+/// Slow, and little to do with the backend. After the first, only `--full` runs them.
+const ONCE: [&str; 5] = ["line::", "web::", "schemathesis", "contract::opencode", "contract::codex_with"];
 
 /// Always over the whole workspace, so that every suite uses the same build of the dependencies.
 fn cargo_test(arguments: &[&str], filter: Option<&str>) -> Command {
@@ -47,6 +49,9 @@ pub(crate) fn e2e(is_full: bool, filter: Option<&str>) -> Result<()> {
     for backend in BACKENDS {
         println!("afk, under {backend}");
         let mut suite = cargo_test(&["--test", "it", "--features", features], filter);
+        if !is_full && *backend != BACKENDS[0] {
+            suite.arg("--").args(ONCE.iter().flat_map(|tests| ["--skip", tests]));
+        }
         run(suite.env("AFK_TEST_SANDBOX", backend).env("AFK_TEST_TOOLS", tools::folder()?))?;
     }
 
