@@ -84,6 +84,8 @@ fn the_port_outlasts_a_porter_that_is_killed_with_its_hub() {
     let (mut chat, _words) = agent_at_work(&world);
     let first = porter(hub.server()).unwrap();
     suspend(&world, &mut chat);
+    // Else it could replace the porter in the moment between the two kills.
+    suspend(&world, hub.server());
     signal(first.id, Signal::KILL);
     hub.stop(Signal::KILL);
     wait_until_gone(&[first]);
