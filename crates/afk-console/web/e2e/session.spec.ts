@@ -40,6 +40,8 @@ test("plan, answer, approve, review and ship", async ({ page, world }) => {
   await expect(page.getByRole("list", { name: "Queue" })).toContainText("yes");
   await expectAccessible(page);
   await button(page, "Remove").click();
+  // The card moves when the queue goes.
+  await expect(page.getByRole("list", { name: "Queue" })).toBeHidden();
   await button(page, "Allow once").click();
   await expect(transcript(page)).toContainText("The greeting is in place.");
   await page.getByRole("button", { name: "Write greet.js" }).click();
